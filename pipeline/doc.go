@@ -6,7 +6,7 @@
 //	read     parses the dumps in parallel into numbers
 //	shape    applies the counting rules, and leaves changesets of sorted file numbers
 //	shard    splits the changesets among workers by their cost (package pairs)
-//	count    builds each shard's partial pair map for one band of files (package pairs)
+//	count    builds the shards' partial pair maps for one band of files (package pairs)
 //	merge    sums a band's partial maps (package pairs)
 //	write    encodes each band as it arrives, and keeps the top rows
 //	publish  replaces the repository's files together, the manifest last

@@ -1,8 +1,8 @@
 // Package pairs holds the three middle stages, and knows only integers.
 //
 // [Shard] splits the changesets among workers by their cost. For one [Band] of
-// first files at a time, [Plan.Count] builds a shard's partial pair map, and
-// [Merge] sums the partial maps. Memory thus follows the size of the history and
+// first files at a time, [Plan.Count] builds the shards' partial pair maps, and
+// [Merge] sums them. Memory thus follows the size of the history and
 // of one band, however many pairs there are.
 //
 // No pair is ever hashed: a map is built a row at a time in a dense array.

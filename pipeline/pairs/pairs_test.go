@@ -35,17 +35,17 @@ func TestAnyShardsAndBandsGiveTheNaiveMap(t *testing.T) {
 			}
 		}
 
-		plan := Shard(sets, 1+dice.IntN(7), Sizes{Shard: 1, Band: 1 + dice.IntN(200)})
+		plan := Shard(sets, 1+dice.IntN(7), Sizes{Shard: 1, Part: 1 + dice.Int64N(100), Band: 1 + dice.IntN(200)})
 		partials, spare := make([]Map, plan.Shards()), new(Map)
 		for shard := range partials {
 			plan.Index(shard)
 		}
 		previous := []int32{-1, -1}
 		for _, band := range plan.Bands() {
-			for shard := range partials {
-				plan.Count(&partials[shard], shard, band)
+			for part := range band.Parts {
+				plan.Count(&partials[part], band, part)
 			}
-			Merge(partials, spare, band)
+			Merge(partials[:band.Parts], spare, band)
 			m := &partials[0]
 			for row := range m.Ends {
 				for i, to := m.Row(row); i < to; i++ {

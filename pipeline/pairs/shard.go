@@ -9,6 +9,10 @@ type Plan struct {
 
 // A Band is a range of first files.
 type Band struct {
+	// Parts is how many partial maps to count it in, each from a run of shards.
+	// It is 1 unless there is so much counting that sharing it repays the merge.
+	Parts int
+
 	from, to int32
 	most     int // No map of the band has more pairs.
 }
@@ -26,16 +30,18 @@ type shard struct {
 
 type tail struct{ from, to, day int32 }
 
+func (s *shard) tailsOf(file int32) []tail { return s.tails[start(s.ends, int(file)):s.ends[file]] }
+
 // Sizes bound the units of work, in pairs.
 type Sizes struct {
-	// Shard is the least that repays the merging of one more partial map.
-	Shard int64
+	// Shard is the least that repays one more index, and Part one more partial map.
+	Shard, Part int64
 	// Band is the point at which a band ends.
 	Band int
 }
 
 // Tuned keeps a band's map within a core's cache.
-var Tuned = Sizes{Shard: 1 << 21, Band: 1 << 16}
+var Tuned = Sizes{Shard: 1 << 16, Part: 1 << 21, Band: 1 << 16}
 
 // Shard splits changesets into runs of about equal cost, for at most that many
 // workers. Each must then be indexed with [Plan.Index].
@@ -85,19 +91,21 @@ func (p *Plan) Index(number int) {
 	}
 }
 
-// Bands cuts the files into bands, once every shard is indexed. They depend on
-// the changesets alone, so the output is the same for any number of shards.
+// Bands cuts the files into bands, once every shard is indexed. Where they end
+// depends on the changesets alone, so the output is the same for any number of shards.
 func (p *Plan) Bands() (bands []Band) {
 	var band Band
+	var cost int64
 	for file := range p.sets.Width {
 		var pairs int64
 		for i := range p.shards {
 			pairs += p.shards[i].pairs[file]
 		}
-		band.to, band.most = int32(file+1), band.most+int(min(pairs, int64(p.sets.Width-1-file)))
-		if band.most >= p.sizes.Band {
-			bands, band = append(bands, band), Band{from: band.to, to: band.to}
+		band.to, band.most, cost = int32(file+1), band.most+int(min(pairs, int64(p.sets.Width-1-file))), cost+pairs
+		if band.most >= p.sizes.Band || file == p.sets.Width-1 {
+			band.Parts = int(max(1, min(int64(len(p.shards)), cost/p.sizes.Part)))
+			bands, band, cost = append(bands, band), Band{from: band.to, to: band.to}, 0
 		}
 	}
-	return append(bands, band)
+	return bands
 }

@@ -71,7 +71,8 @@ func follow(ctx context.Context, budget *work.Budget, g *graph, until int32, cou
 			visits.Put(batch)
 			return nil
 		},
-		Ahead: 2,
+		Ahead:   4,
+		Backlog: 16,
 	}.Run(ctx, budget)
 }
 

@@ -3,6 +3,7 @@ package work
 import (
 	"context"
 	"io"
+	"slices"
 	"sync"
 )
 
@@ -10,15 +11,18 @@ import (
 // their first order. Errors keep that order too, so the outcome does not depend
 // on the number of workers.
 type Stream[T any] struct {
-	// Next returns the next item, or [io.EOF]. Only the caller's worker calls
-	// it, so that its state, such as a decoder's, stays in one core's cache.
+	// Next returns the next item, or [io.EOF]. Its calls do not overlap.
 	Next func() (T, error)
 	// Work is what the workers do with an item, at the same time.
 	Work func(T) error
 	// Emit receives each finished item. Its calls do not overlap.
 	Emit func(T) error
-	// Ahead is how many items may wait, beyond one for each worker.
+	// Ahead is how many items the caller's worker takes in advance for the
+	// others. That keeps the state of Next, such as a decoder's, in one core's
+	// cache. With 0 each worker takes its own, which keeps the item there.
 	Ahead int
+	// Backlog is how many finished items may wait for a slow one, or a slow Emit.
+	Backlog int
 }
 
 type numbered[T any] struct {
@@ -29,94 +33,100 @@ type numbered[T any] struct {
 
 type streamRun[T any] struct {
 	Stream[T]
-	cancel context.CancelCauseFunc
-	window chan struct{} // Holds a token for each item between Next and Emit.
-	queue  chan numbered[T]
+	ctx     context.Context
+	budget  *Budget
+	helpers sync.WaitGroup
 
-	mu       sync.Mutex
-	emitted  int
-	finished map[int]numbered[T]
+	mu               sync.Mutex // Guards what follows.
+	changed          sync.Cond
+	workers          int
+	taken, emitted   int
+	taking, emitting bool
+	queue            []numbered[T]
+	finished         map[int]numbered[T]
+	ended            bool // There is nothing more to take, or no point in it.
+	err              error
 }
 
 // Run runs the stream on the caller's worker and any that are or become idle.
 func (s Stream[T]) Run(ctx context.Context, b *Budget) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	size := cap(b.busy) + s.Ahead
-	r := &streamRun[T]{
-		Stream: s, cancel: cancel,
-		window: make(chan struct{}, size), queue: make(chan numbered[T], size), finished: map[int]numbered[T]{},
+	r := &streamRun[T]{Stream: s, ctx: ctx, budget: b, workers: 1, finished: map[int]numbered[T]{}}
+	r.changed.L = &r.mu
+	r.serve(s.Ahead)
+	r.helpers.Wait()
+	if err := context.Cause(ctx); err != nil {
+		return err
 	}
-	var helpers sync.WaitGroup
-	var n numbered[T]
-	for helped := false; n.err == nil && r.makeRoom(ctx); n.number++ {
-		if n.item, n.err = s.Next(); n.err == io.EOF { //nolint:errorlint // An error that wraps it is a failure.
-			break
-		}
-		if b.tryAcquire() {
-			helped = true
-			helpers.Go(func() {
-				defer b.Release()
-				r.drain(ctx)
-			})
-		}
-		if helped {
-			r.queue <- n
-		} else {
-			r.process(ctx, n)
-		}
-	}
-	close(r.queue)
-	r.drain(ctx)
-	helpers.Wait()
-	return context.Cause(ctx)
+	return r.err
 }
 
-// makeRoom works on waiting items until one more may start, or the stream ends.
-func (r *streamRun[T]) makeRoom(ctx context.Context) bool {
-	for len(r.window) == cap(r.window) {
-		select {
-		case r.window <- struct{}{}:
-			return ctx.Err() == nil
-		case n := <-r.queue:
-			r.process(ctx, n)
-		case <-ctx.Done():
-			return false
-		}
-	}
-	r.window <- struct{}{}
-	return ctx.Err() == nil
-}
-
-func (r *streamRun[T]) drain(ctx context.Context) {
-	for n := range r.queue {
-		r.process(ctx, n)
-	}
-}
-
-// process works on an item and leaves it to be emitted in its turn. The worker
-// that finishes the oldest item emits all that are ready, so none waits for another.
-func (r *streamRun[T]) process(ctx context.Context, n numbered[T]) {
-	if n.err == nil && ctx.Err() == nil {
-		n.err = r.Work(n.item)
-	}
+// serve does whichever step is most urgent, until none is left to start.
+func (r *streamRun[T]) serve(ahead int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if n.number != r.emitted {
-		r.finished[n.number] = n
+	for done := false; !done && r.err == nil && r.ctx.Err() == nil; {
+		canTake := !r.ended && !r.taking && r.taken-r.emitted < r.workers+r.Ahead+r.Backlog
+		oldest, ready := r.finished[r.emitted]
+		switch {
+		case canTake && r.workers > 1 && len(r.queue) < ahead:
+			r.take()
+		case ready && !r.emitting:
+			r.emit(oldest)
+		case len(r.queue) > 0:
+			r.work()
+		case canTake:
+			r.take()
+		case r.ended:
+			done = true
+		default:
+			r.changed.Wait()
+		}
+	}
+	// The last to leave keeps its worker for the caller. The others' can help it meanwhile.
+	if r.workers--; r.workers > 0 {
+		r.budget.Release()
+	}
+}
+
+// unlocked runs a step, whose outcome the other workers then look at.
+func (r *streamRun[T]) unlocked(step func()) {
+	r.mu.Unlock()
+	defer r.changed.Broadcast()
+	defer r.mu.Lock()
+	step()
+}
+
+func (r *streamRun[T]) take() {
+	n := numbered[T]{number: r.taken}
+	r.taking = true
+	r.unlocked(func() { n.item, n.err = r.Next() })
+	r.taking, r.ended = false, r.ended || n.err != nil
+	if n.err == io.EOF { //nolint:errorlint // An error that wraps it is a failure.
 		return
 	}
-	for ready := true; ready && ctx.Err() == nil; n, ready = r.finished[r.emitted] {
-		delete(r.finished, r.emitted)
-		r.mu.Unlock()
+	r.taken, r.queue = r.taken+1, append(r.queue, n)
+	if r.budget.tryAcquire() {
+		r.workers++
+		r.helpers.Go(func() { r.serve(0) })
+	}
+}
+
+func (r *streamRun[T]) work() {
+	n := r.queue[0]
+	r.queue = slices.Delete(r.queue, 0, 1)
+	if n.err == nil {
+		r.unlocked(func() { n.err = r.Work(n.item) })
+	}
+	r.finished[n.number], r.ended = n, r.ended || n.err != nil
+}
+
+func (r *streamRun[T]) emit(n numbered[T]) {
+	delete(r.finished, n.number)
+	r.emitting = true
+	r.unlocked(func() {
 		if n.err == nil {
 			n.err = r.Emit(n.item)
 		}
-		if n.err != nil {
-			r.cancel(n.err)
-		}
-		<-r.window
-		r.mu.Lock()
-		r.emitted++
-	}
+	})
+	r.emitting, r.emitted, r.err = false, r.emitted+1, n.err
 }

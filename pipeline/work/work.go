@@ -42,7 +42,7 @@ func (b *Budget) Idle() int { return cap(b.busy) - len(b.busy) }
 // Each calls f(0) to f(n-1), on the caller's worker and any idle ones. It stops
 // at an error, and returns that of the lowest number.
 func (b *Budget) Each(ctx context.Context, n int, f func(i int) error) error {
-	if n == 1 && ctx.Err() == nil { // A helper would only leave the caller idle.
+	if n == 1 && ctx.Err() == nil { // A helper would have nothing to do.
 		return f(0)
 	}
 	next := 0
@@ -53,9 +53,9 @@ func (b *Budget) Each(ctx context.Context, n int, f func(i int) error) error {
 			}
 			return next - 1, nil
 		},
-		Work:  f,
-		Emit:  func(int) error { return nil },
-		Ahead: n,
+		Work:    f,
+		Emit:    func(int) error { return nil },
+		Backlog: n,
 	}.Run(ctx, b)
 }
 
