@@ -60,7 +60,7 @@ func paths(dump, format string) string {
 	var log Log
 	for block := new(Block); err == nil; {
 		if err = s.Next(block); err == nil {
-			if err = block.Parse(Options{}); err == nil {
+			if err = log.Parse(block, Options{}); err == nil {
 				log.Append(block)
 			}
 		}

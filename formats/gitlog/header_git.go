@@ -68,9 +68,9 @@ func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
 	}
 	n := hexLen(line)
 	p.addID(line[:n])
-	parents := len(p.ids)
+	parents := len(p.ids.names)
 	remarks := p.addParents(line[n:])
-	if len(p.ids) > parents {
+	if len(p.ids.names) > parents {
 		p.shown |= HasParents
 	}
 	c.Grafted = isGrafted(remarks)
@@ -86,11 +86,11 @@ func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
 	if h.isCut(p, pos) {
 		return 0, p.errorAt(pos, causeCutHeader, Remake)
 	}
-	listed := len(p.paths)
+	listed := len(p.paths.names)
 	pos, err = p.parseListing(pos, false)
 	// With -m a merge comes once for each parent, and only the first counts.
-	if _, from, ok := bytes.Cut(remarks, []byte("(from ")); ok && len(p.ids) > parents {
-		first := p.ids[parents].name
+	if _, from, ok := bytes.Cut(remarks, []byte("(from ")); ok && len(p.ids.names) > parents {
+		first := p.ids.names[parents].name
 		if n := min(len(first), hexLen(from)); first[:n] != string(from[:n]) {
 			p.dropChanges(listed)
 		}
@@ -117,7 +117,7 @@ func isGrafted(decorations []byte) bool {
 }
 
 // parseFields reads up to the blank line, passing over signatures and the like.
-// The commit's parents start at that offset in p.ids.
+// The commit's parents start at that offset in p.ids.names.
 func (h *gitHeader) parseFields(p *parser, c *Commit, pos, parents int) (next int, dated bool) {
 	for pos < len(p.data) && (!p.block.style.special[p.data[pos]] || !p.blank(pos) && !h.startsAt(&p.text, pos)) {
 		var line []byte
@@ -135,11 +135,11 @@ func (h *gitHeader) parseFields(p *parser, c *Commit, pos, parents int) (next in
 				p.setDate(c, bytes.TrimSpace(value))
 			}
 		case "Merge:":
-			if len(p.ids) == parents {
+			if len(p.ids.names) == parents {
 				p.addParents(value)
 			}
 		case "tree": // The raw style, whose parents come next.
-			p.ids = p.ids[:parents]
+			p.ids.names = p.ids.names[:parents]
 			p.shown |= HasParents
 		case "parent":
 			p.addParents(value)
@@ -159,6 +159,6 @@ func (h *gitHeader) parseFields(p *parser, c *Commit, pos, parents int) (next in
 func (h *gitHeader) setAuthor(p *parser, ident []byte) {
 	p.shown |= HasAuthor | HasEmail | HasMessage | HasMerges
 	if p.opts.Authors {
-		p.authors[len(p.authors)-1] = withHash(view(bytes.TrimSpace(ident)))
+		p.authors.names[len(p.authors.names)-1] = withHash(view(bytes.TrimSpace(ident)))
 	}
 }

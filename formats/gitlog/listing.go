@@ -10,7 +10,7 @@ func (p *parser) parseListing(start int, ordered bool) (int, error) {
 	if style.probing {
 		return 0, listingFound(start)
 	}
-	list := listing{first: len(p.paths), ordered: ordered}
+	list := listing{first: len(p.paths.names), ordered: ordered}
 	pos := start
 	for pos < len(p.data) {
 		if style.special[p.data[pos]] && (p.blank(pos) || style.header.endsList(&p.text, pos, pos == start)) {
@@ -26,7 +26,7 @@ func (p *parser) parseListing(start int, ordered bool) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if len(p.paths)-list.first > MaxListed {
+		if len(p.paths.names)-list.first > MaxListed {
 			return 0, p.errorAt(start, "this commit's list is over the limit of 4,194,304 paths", "leave it out with a range or a pathspec")
 		}
 		if p.nul && p.data[next-1] != 0 {
@@ -60,7 +60,7 @@ func (l *listing) parseName(p *parser, entry []byte, pos int) error {
 		return nil
 	}
 	p.addChange(path, Touched)
-	if listed := p.paths[l.first:]; len(listed) == p.opts.MostPaths+1 && p.opts.MostPaths > 0 {
+	if listed := p.paths.names[l.first:]; len(listed) == p.opts.MostPaths+1 && p.opts.MostPaths > 0 {
 		l.full = true // If they are all different, which is sure if they rise.
 		for i := range listed[1:] {
 			l.full = l.full && listed[i].name < listed[i+1].name
@@ -77,7 +77,7 @@ func (p *parser) addPath(spelled []byte, kind Kind, pos int) error {
 }
 
 func (p *parser) addChange(path []byte, kind Kind) {
-	p.paths, p.kinds = append(p.paths, withHash(view(path))), append(p.kinds, kind)
+	p.paths.names, p.kinds = append(p.paths.names, withHash(view(path))), append(p.kinds, kind)
 }
 
 // path returns the true form of a path in the entry at pos.

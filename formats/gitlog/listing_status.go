@@ -31,7 +31,7 @@ func (l *listing) parseEntry(p *parser, entry []byte, pos, next int) (int, error
 		return next, nil
 	case ok && !l.hasStatus:
 		return next, p.parseCounted(paths, pos)
-	case ok, hasPrefix(entry, " ") && len(p.paths) > l.first && !p.nul: // --summary or --shortstat as well.
+	case ok, hasPrefix(entry, " ") && len(p.paths.names) > l.first && !p.nul: // --summary or --shortstat as well.
 		return next, nil
 	}
 	return 0, p.strayAt(pos)

@@ -1,5 +1,10 @@
 package gitlog
 
+import (
+	"cmp"
+	"sync/atomic"
+)
+
 // A Log is the commits of parsed blocks. It is a few flat arrays of numbers,
 // however many commits it has.
 type Log struct {
@@ -11,8 +16,10 @@ type Log struct {
 
 	parents []int32
 	changes []Change
-	scratch [4][]int32
+	known   atomic.Pointer[snapshot] // As of the last block.
 }
+
+type snapshot struct{ paths, authors, tickets Names }
 
 // Parents returns the numbers of the parents that a commit's header names.
 // Without [HasParents] only merges name theirs, abbreviated.
@@ -24,6 +31,28 @@ func (l *Log) Changes(c *Commit) []Change { return l.changes[c.changes.from:c.ch
 // Size returns the number of changes in all commits.
 func (l *Log) Size() int { return len(l.changes) }
 
+// Parse reads a block for [Log.Append]. Calls may overlap, also with those of
+// that. The block then takes little memory, as it gives up its text.
+func (l *Log) Parse(b *Block, opts Options) error {
+	if err := b.parse(opts); err != nil {
+		return err
+	}
+	known := cmp.Or(l.known.Load(), &snapshot{})
+	p := &b.parser
+	p.ids.findIn(&Names{}) // Few are known, and those are mostly from the last block.
+	p.paths.findIn(&known.paths)
+	p.authors.findIn(&known.authors)
+	p.tickets.findIn(&known.tickets)
+	for _, missing := range [...][]hashed{p.ids.names, p.paths.names, p.authors.names, p.tickets.names} {
+		for i, h := range missing {
+			p.spelled = append(p.spelled, h.name...)
+			missing[i].name = view(p.spelled[len(p.spelled)-len(h.name):])
+		}
+	}
+	b.dropText()
+	return nil
+}
+
 // Append adds a copy of a parsed block's commits.
 func (l *Log) Append(b *Block) {
 	p := &b.parser
@@ -34,9 +63,12 @@ func (l *Log) Append(b *Block) {
 		l.Authors.Add("")
 		l.Tickets.Add("")
 	}
-	ids, paths := l.IDs.addAll(l.scratch[0][:0], p.ids), l.Paths.addAll(l.scratch[1][:0], p.paths)
-	authors, tickets := l.Authors.addAll(l.scratch[2][:0], p.authors), l.Tickets.addAll(l.scratch[3][:0], p.tickets)
-	l.scratch = [...][]int32{ids, paths, authors, tickets}
+	p.ids.addTo(&l.IDs)
+	p.paths.addTo(&l.Paths)
+	p.authors.addTo(&l.Authors)
+	p.tickets.addTo(&l.Tickets)
+	l.known.Store(&snapshot{l.Paths.snapshot(), l.Authors.snapshot(), l.Tickets.snapshot()})
+	ids, paths, authors, tickets := p.ids.numbers, p.paths.numbers, p.authors.numbers, p.tickets.numbers
 
 	shift, width := uint32(len(l.changes)), len(l.IDs.At(0))
 	l.Commits, l.parents, l.changes = room(l.Commits, len(p.commits)), room(l.parents, len(ids)-len(p.commits)), room(l.changes, len(paths))
@@ -45,13 +77,13 @@ func (l *Log) Append(b *Block) {
 	}
 	for i, c := range p.commits {
 		own, from := c.parents.from, uint32(len(l.parents))
-		if c.ID = ids[own]; p.ids[own].name == "" {
+		if c.ID = ids[own]; p.ids.names[own].name == "" {
 			c.ID = NoID
 		}
 		// The parents on a "Merge:" line matter only if the merge lists files.
 		compared := p.fields.Has(HasParents) || !c.Empty()
 		for k := own; k < c.parents.to; k++ {
-			l.Abbreviated = l.Abbreviated || len(p.ids[k].name) != width && (k == own || compared)
+			l.Abbreviated = l.Abbreviated || len(p.ids.names[k].name) != width && (k == own || compared)
 			if k > own {
 				l.parents = append(l.parents, ids[k])
 			}

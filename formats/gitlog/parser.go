@@ -2,7 +2,7 @@ package gitlog
 
 import "bytes"
 
-// Options says what [Block.Parse] keeps beyond ids, dates and paths.
+// Options says what [Log.Parse] keeps beyond ids, dates and paths.
 type Options struct {
 	// CommitterDate takes the committer's date in place of the author's.
 	CommitterDate bool
@@ -24,12 +24,12 @@ type parser struct {
 	commits []Commit
 	fields  Fields
 	// ids has each commit's own, which may be empty, and then its parents'.
-	ids []hashed
+	ids mentions
 	// paths and kinds have each change.
-	paths []hashed
+	paths mentions
 	kinds []Kind
 	// authors and tickets have one for each commit, or none if they are not wanted.
-	authors, tickets []hashed
+	authors, tickets mentions
 	spelled          []byte // Holds the names that are not in the text as they stand.
 
 	shown   Fields // Of the last commit.
@@ -37,30 +37,29 @@ type parser struct {
 	scratch []byte
 }
 
-// Parse reads the block, for [Log.Append]. Blocks may be parsed at the same time.
-func (b *Block) Parse(opts Options) error {
+func (b *Block) parse(opts Options) error {
 	p := &b.parser
 	*p = parser{
 		text: text{data: b.data, endings: b.style.endings}, opts: opts, block: b, fields: NoCommits,
-		commits: p.commits[:0], ids: p.ids[:0], paths: p.paths[:0], kinds: p.kinds[:0],
-		authors: p.authors[:0], tickets: p.tickets[:0], spelled: p.spelled[:0], scratch: p.scratch,
+		commits: p.commits[:0], ids: p.ids.emptied(), paths: p.paths.emptied(), kinds: p.kinds[:0],
+		authors: p.authors.emptied(), tickets: p.tickets.emptied(), spelled: p.spelled[:0], scratch: p.scratch,
 	}
 	p.counted.line = b.line
 	for pos := p.skipBlanks(0); pos < len(p.data); pos = p.skipBlanks(pos) {
 		p.commits, p.shown = append(p.commits, Commit{}), 0
 		if opts.Authors {
-			p.authors = append(p.authors, withHash(""))
+			p.authors.names = append(p.authors.names, withHash(""))
 		}
 		if opts.Ticket != nil {
-			p.tickets = append(p.tickets, withHash(""))
+			p.tickets.names = append(p.tickets.names, withHash(""))
 		}
 		c := &p.commits[len(p.commits)-1]
-		c.parents.from, c.changes.from = uint32(len(p.ids)), uint32(len(p.paths))
+		c.parents.from, c.changes.from = uint32(len(p.ids.names)), uint32(len(p.paths.names))
 		var err error
 		if pos, err = b.style.header.parse(p, c, pos); err != nil {
 			return err
 		}
-		c.parents.to, c.changes.to = uint32(len(p.ids)), uint32(len(p.paths))
+		c.parents.to, c.changes.to = uint32(len(p.ids.names)), uint32(len(p.paths.names))
 		c.Merge = c.parents.to-c.parents.from > 2
 		p.fields = p.fields.Join(p.shown)
 	}
@@ -76,10 +75,10 @@ func (p *parser) keep(parts ...[]byte) []byte {
 	return p.spelled[start:]
 }
 
-func (p *parser) addID(id []byte) { p.ids = append(p.ids, withHash(view(id))) }
+func (p *parser) addID(id []byte) { p.ids.names = append(p.ids.names, withHash(view(id))) }
 
 // dropChanges forgets all but the block's first n.
-func (p *parser) dropChanges(n int) { p.paths, p.kinds = p.paths[:n], p.kinds[:n] }
+func (p *parser) dropChanges(n int) { p.paths.names, p.kinds = p.paths.names[:n], p.kinds[:n] }
 
 // addParents reads ids with spaces between them, and returns what follows.
 func (p *parser) addParents(list []byte) (rest []byte) {
@@ -96,7 +95,7 @@ func (p *parser) addParents(list []byte) (rest []byte) {
 
 func (p *parser) setAuthor(name, email []byte) {
 	if p.opts.Authors {
-		p.authors[len(p.authors)-1] = withHash(view(p.keep(name, []byte(" <"), email, []byte(">"))))
+		p.authors.names[len(p.authors.names)-1] = withHash(view(p.keep(name, []byte(" <"), email, []byte(">"))))
 	}
 }
 
@@ -109,7 +108,7 @@ func (p *parser) setDate(c *Commit, date []byte) {
 }
 
 func (p *parser) setTicket(message []byte) {
-	p.tickets[len(p.tickets)-1] = withHash(view(p.keep(p.opts.Ticket.pattern.Find(message))))
+	p.tickets.names[len(p.tickets.names)-1] = withHash(view(p.keep(p.opts.Ticket.pattern.Find(message))))
 }
 
 // lineAt returns the number of the line that holds pos.

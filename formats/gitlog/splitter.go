@@ -4,16 +4,35 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync"
 )
 
 // A Block is a run of whole commits. Its memory is reused when it is passed to
 // [Splitter.Next] again.
 type Block struct {
 	data   []byte
+	buffer *[]byte // Takes data back to texts.
 	style  *style
 	line   int
 	last   bool
 	parser parser
+}
+
+// texts lets each worker reuse the memory that is in its cache.
+var texts = sync.Pool{New: func() any { return new([]byte) }}
+
+func (b *Block) takeText() {
+	if b.buffer == nil {
+		b.buffer = texts.Get().(*[]byte)
+		b.data = *b.buffer
+	}
+	b.data = b.data[:0]
+}
+
+func (b *Block) dropText() {
+	*b.buffer = b.data
+	texts.Put(b.buffer)
+	b.data, b.buffer = nil, nil
 }
 
 // Fields returns what the commits of a parsed block show.
@@ -41,12 +60,12 @@ func NewSplitter(text io.Reader, size int, pretty *Pretty) *Splitter {
 
 // Next fills b with the next block, or returns [io.EOF].
 func (s *Splitter) Next(b *Block) error {
+	b.takeText()
+	b.data = append(b.data, s.rest...)
 	if s.style == nil {
 		if err := s.start(b); err != nil {
 			return err
 		}
-	} else {
-		b.data = append(b.data[:0], s.rest...)
 	}
 	end := -1
 	for size, searched := s.size, 1; end < 0; size, searched = grown(size), max(1, size-sampleSize) {
@@ -70,7 +89,6 @@ func (s *Splitter) Next(b *Block) error {
 
 // start reads into b until the style is known.
 func (s *Splitter) start(b *Block) error {
-	b.data = b.data[:0]
 	for size := sampleSize; ; size = grown(size) {
 		err := s.fill(b, size)
 		if err != nil {

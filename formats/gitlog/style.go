@@ -103,7 +103,7 @@ func detectLayout(h *lineHeader, t *text, pos int) layout {
 
 func (s *style) detectListing(t *text, whole bool) error {
 	parse := func(s style) error {
-		return (&Block{data: t.data, style: &s, line: 1, last: whole}).Parse(Options{})
+		return (&Block{data: t.data, style: &s, line: 1, last: whole}).parse(Options{})
 	}
 	probe := *s
 	probe.probing = true

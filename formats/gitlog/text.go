@@ -13,22 +13,23 @@ import (
 )
 
 // Text returns the text of a dump, which may be packed with gzip or zstd and
-// may have a byte order mark.
-func Text(dump io.Reader) (io.Reader, error) {
+// may have a byte order mark. If so it is decoded, which is slower than reading.
+func Text(dump io.Reader) (text io.Reader, decoded bool, err error) {
 	unpacked, err := unpack(bufio.NewReader(dump))
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	buffered := bufio.NewReader(unpacked)
 	first, err := buffered.Peek(1)
 	if err != nil && !ended(err) {
-		return nil, err
+		return nil, false, err
 	}
 	// No mark starts with ASCII, and the transformer costs a copy of every byte.
 	if len(first) > 0 && first[0] >= utf8.RuneSelf {
-		return transform.NewReader(bufio.NewReaderSize(buffered, 256<<10), unicode.BOMOverride(transform.Nop)), nil
+		return transform.NewReader(bufio.NewReaderSize(buffered, 256<<10), unicode.BOMOverride(transform.Nop)), true, nil
 	}
-	return buffered, nil
+	_, decoded = unpacked.(packed)
+	return buffered, decoded, nil
 }
 
 func unpack(dump *bufio.Reader) (io.Reader, error) {

@@ -34,22 +34,21 @@ type Options struct {
 	BlockSize int
 }
 
-// A worker on its own is fastest with blocks that stay in its cache. Several
-// are faster with larger ones, as they wake each other less often.
-const smallBlock, largeBlock = 256 << 10, 512 << 10
+// A block of this size stays in a core's cache.
+const blockSize = 256 << 10
 
 var blocks = sync.Pool{New: func() any { return new(gitlog.Block) }}
 
 // Read adds a dump to the log. Its size is a hint, and 0 if unknown.
 func (l *Log) Read(ctx context.Context, name string, dump io.Reader, size int64, opts Options, budget *work.Budget) error {
 	counted := &counter{Reader: dump}
-	text, err := gitlog.Text(counted)
+	text, decoded, err := gitlog.Text(counted)
 	if err != nil {
 		return err
 	}
-	blockSize := smallBlock
-	if budget.Idle() > 0 && size > 8*largeBlock {
-		blockSize = largeBlock
+	ahead := 0
+	if decoded {
+		ahead = 4
 	}
 	splitter := gitlog.NewSplitter(text, cmp.Or(opts.BlockSize, blockSize), opts.Pretty)
 	d := Dump{Name: name, From: len(l.Commits), Fields: gitlog.NoCommits}
@@ -59,7 +58,7 @@ func (l *Log) Read(ctx context.Context, name string, dump io.Reader, size int64,
 			b := blocks.Get().(*gitlog.Block)
 			return b, splitter.Next(b)
 		},
-		Work: func(b *gitlog.Block) error { return b.Parse(opts.Options) },
+		Work: func(b *gitlog.Block) error { return l.Parse(b, opts.Options) },
 		Emit: func(b *gitlog.Block) error {
 			defer blocks.Put(b)
 			l.Append(b)
@@ -73,7 +72,8 @@ func (l *Log) Read(ctx context.Context, name string, dump io.Reader, size int64,
 			}
 			return nil
 		},
-		Ahead: 4,
+		Ahead:   ahead,
+		Backlog: 64,
 	}.Run(ctx, budget)
 	d.To = len(l.Commits)
 	l.Dumps = append(l.Dumps, d)
