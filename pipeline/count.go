@@ -34,7 +34,7 @@ func (j *job) count(ctx context.Context, h *shape.History, m *manifest.Manifest,
 	if err := j.budget.Do(ctx, jobs...); err != nil {
 		return err
 	}
-	if err := j.streamBands(ctx, plans, w); err != nil {
+	if err := j.budget.Do(ctx, func() error { return j.streamBands(ctx, plans, w) }, w.Prepare); err != nil {
 		return err
 	}
 	m.Head, m.Counts = h.Head, h.Counts

@@ -44,27 +44,51 @@ func (g *graph) links() *links {
 	return l
 }
 
-// parentsFirst orders the commits depth first, from those without children.
-func (l *links) parentsFirst(children []int32) []int32 {
-	order := make([]int32, 0, len(children))
-	entered := make([]bool, len(children))
-	var stack []int32
-	for _, headsOnly := range []bool{true, false} {
-		for head := range int32(len(children)) {
-			if entered[head] || headsOnly && children[head] > 0 {
-				continue
-			}
-			entered[head], stack = true, append(stack, head)
-			for len(stack) > 0 {
-				top := stack[len(stack)-1]
-				parents := l.of(top)
-				if next := slices.IndexFunc(parents, func(p int32) bool { return !entered[p] }); next >= 0 {
-					entered[parents[next]], stack = true, append(stack, parents[next])
-				} else {
-					order, stack = append(order, top), stack[:len(stack)-1]
-				}
-			}
+// A descent takes the commits depth first, from those without children, so
+// that each comes after its parents.
+type descent struct {
+	*links
+	heads   []int32
+	entered []bool
+	stack   []int32
+	swept   int32 // Only a damaged dump, with a cycle, has commits that no head leads to.
+}
+
+func (l *links) descend(children []int32) *descent {
+	d := &descent{links: l, entered: make([]bool, len(children))}
+	for commit, n := range children {
+		if n == 0 {
+			d.heads = append(d.heads, int32(commit))
 		}
 	}
-	return order
+	return d
+}
+
+// next must be called no more often than there are commits.
+func (d *descent) next() int32 {
+	for len(d.stack) == 0 {
+		if len(d.heads) > 0 {
+			d.enter(d.heads[0])
+			d.heads = d.heads[1:]
+		} else {
+			d.enter(d.swept)
+			d.swept++
+		}
+	}
+	for {
+		top := d.stack[len(d.stack)-1]
+		if !slices.ContainsFunc(d.of(top), d.enter) {
+			d.stack = d.stack[:len(d.stack)-1]
+			return top
+		}
+	}
+}
+
+// enter reports whether a commit is new, and if so puts it on the stack.
+func (d *descent) enter(commit int32) bool {
+	if d.entered[commit] {
+		return false
+	}
+	d.entered[commit], d.stack = true, append(d.stack, commit)
+	return true
 }

@@ -37,6 +37,7 @@ func follow(ctx context.Context, budget *work.Budget, g *graph, until int32, cou
 	if err != nil {
 		return nil, err
 	}
+	involved := t.involved // The replay keeps writing to the cache line of t.
 	// The walk and the replay must each go in order. What lies between, fetching
 	// commits from all over the log and dropping most, need not.
 	return t, work.Stream[*[]visit]{
@@ -55,7 +56,7 @@ func follow(ctx context.Context, budget *work.Budget, g *graph, until int32, cou
 			kept := (*batch)[:0]
 			for _, v := range *batch {
 				c := &g.Commits[v.commit]
-				if g.replays(c) && slices.ContainsFunc(g.Changes(c), func(change gitlog.Change) bool { return t.involved[change.Path()] }) {
+				if g.replays(c) && slices.ContainsFunc(g.Changes(c), func(change gitlog.Change) bool { return involved[change.Path()] }) {
 					v.changes, v.day, v.isRoot = g.Changes(c), c.Day(), !byOrder && c.Root()
 					kept = append(kept, v)
 				}

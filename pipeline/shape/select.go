@@ -24,12 +24,14 @@ func (h *History) addCommits(ctx context.Context, budget *work.Budget, g *graph,
 	s := &selector{g, rules, h.Dated, names, rules.judgeAuthors(&g.Authors), rules.Key.of(g)}
 	parts := budget.Parts(len(g.Commits))
 	builders, counts := make([]*builder, parts), make([]manifest.Counts, parts)
+	sets := make([]changeset, len(g.Commits)) // Each part fills a stretch, and the gaps are closed later.
 	err := budget.Split(ctx, len(g.Commits), parts, func(part, from, to int) {
-		share := parts
+		members := g.Size() / parts
 		if part == 0 { // The others are appended to it.
-			share = 1
+			members = g.Size()
 		}
-		b := newBuilder(g.Paths.Len(), len(g.Commits)/share+1, g.Size()/share)
+		b := newBuilder(g.Paths.Len(), 0, members)
+		b.sets = sets[from:from]
 		var left manifest.LeftOut
 		for i := from; i < to; i++ {
 			s.add(b, &g.Commits[i], &left)

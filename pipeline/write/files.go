@@ -20,18 +20,12 @@ func (w *Writer) writeFiles() error {
 	return w.writeTable(manifest.FilesTable, columns, len(w.periods), func(number int) table.Batch {
 		p := w.periods[number]
 		partners, coupling := make([]int32, p.Width), make([]int64, p.Width)
-		first, last := make([]int32, p.Width), make([]int32, p.Width)
 		for file, t := range p.tallies {
-			partners[file], coupling[file], first[file] = int32(t.partners), t.coupling, 1<<31-1
-		}
-		for i, day := range p.Days {
-			for _, file := range p.Changesets.Files(i) {
-				first[file], last[file] = min(first[file], day), max(last[file], day)
-			}
+			partners[file], coupling[file] = int32(t.partners), t.coupling
 		}
 		return table.Batch{Rows: p.Width, Vectors: []table.Vector{
 			table.Constant(0, p.Width), table.Constant(int32(number), p.Width),
-			{Ints: p.Files}, {Ints: p.commitIndexes}, {Ints: partners}, {Int64s: coupling}, {Ints: first}, {Ints: last},
+			{Ints: p.Files}, {Ints: p.commitIndexes}, {Ints: partners}, {Int64s: coupling}, {Ints: p.firstDays}, {Ints: p.lastDays},
 		}}
 	})
 }

@@ -1,6 +1,8 @@
 package write
 
 import (
+	"math"
+	"slices"
 	"sync"
 
 	"tandem/formats/manifest"
@@ -11,8 +13,9 @@ import (
 // A period is what the writer knows of one. Its slices go by its own file numbers.
 type period struct {
 	*shape.Period
-	number  int
-	commits []int32
+	number              int
+	commits             []int32
+	firstDays, lastDays []int32
 	// commitIndexes and totalIndex are places in the dictionaries.
 	commitIndexes []int32
 	totalIndex    int32
@@ -35,6 +38,16 @@ func newPeriod(number int, source *shape.Period) *period {
 		p.commits[file]++
 	}
 	return p
+}
+
+func (p *period) findDays() {
+	first, last := slices.Repeat([]int32{math.MaxInt32}, p.Width), make([]int32, p.Width)
+	for i, day := range p.Days {
+		for _, file := range p.Changesets.Files(i) {
+			first[file], last[file] = min(first[file], day), max(last[file], day)
+		}
+	}
+	p.firstDays, p.lastDays = first, last
 }
 
 func (p *period) countsOf(first, second, same int32) pairs.Counts {

@@ -125,11 +125,23 @@ func (w *Writer) startParquet(t manifest.Table, columns []table.Column) (*parque
 	return pw, file, err
 }
 
+// Prepare does all that needs no pairs. It comes before [Writer.Close], and may
+// overlap with the bands.
+func (w *Writer) Prepare() error {
+	if !w.Parquet {
+		return nil
+	}
+	for _, p := range w.periods {
+		p.findDays()
+	}
+	return w.writeRenames()
+}
+
 // Close writes all that had to wait for the last band, and returns each period's counts.
 func (w *Writer) Close(ctx context.Context, budget *work.Budget) ([]manifest.Period, error) {
 	jobs := []func() error{func() error { return closeAll(w.open...) }}
 	if w.Parquet {
-		jobs = append(jobs, w.writeFiles, w.writeRenames)
+		jobs = append(jobs, w.writeFiles)
 	}
 	var counts []manifest.Period
 	for _, p := range w.periods {
