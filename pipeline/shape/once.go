@@ -83,7 +83,7 @@ func unabbreviate(ctx context.Context, budget *work.Budget, g *read.Log) error {
 	for i := range keys {
 		keys[i].number = int32(i)
 	}
-	if err := sortByName(ctx, budget, keys, g.IDs.At, 0); err != nil {
+	if err := sortByName(ctx, budget, keys, g.IDs.At); err != nil {
 		return err
 	}
 	for i := len(keys) - 2; i >= 0; i-- {

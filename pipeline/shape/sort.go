@@ -3,7 +3,6 @@ package shape
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -19,12 +18,19 @@ func (h *History) Sort(ctx context.Context, budget *work.Budget) error {
 	keys := make([]sortKey, 0, len(h.Files))
 	for _, file := range h.members {
 		if numbers[file] == 0 {
-			f := &h.Files[file]
-			f.Name, f.Place = gitlog.Printable(f.Name), int32(len(keys))
 			numbers[file], keys = 1, append(keys, sortKey{number: file})
 		}
 	}
-	if err := sortByName(ctx, budget, keys, func(file int32) string { return h.Files[file].Name }, 0); err != nil {
+	err := budget.Split(ctx, len(keys), budget.Parts(len(keys)), func(_, from, to int) {
+		for i := from; i < to; i++ {
+			f := &h.Files[keys[i].number]
+			f.Name, f.Place = gitlog.Printable(f.Name), int32(i)
+		}
+	})
+	if err == nil {
+		err = sortByName(ctx, budget, keys, func(file int32) string { return h.Files[file].Name })
+	}
+	if err != nil {
 		return err
 	}
 	files := make([]File, len(keys))
@@ -32,7 +38,7 @@ func (h *History) Sort(ctx context.Context, budget *work.Budget) error {
 		files[i], numbers[key.number] = h.Files[key.number], int32(i)
 	}
 	var counted atomic.Int64
-	err := budget.Split(ctx, len(h.sets), budget.Parts(len(h.sets)), func(_, from, to int) {
+	err = budget.Split(ctx, len(h.sets), budget.Parts(len(h.sets)), func(_, from, to int) {
 		commits := int64(0)
 		for i := from; i < to; i++ {
 			members, sorted, last := h.files(&h.sets[i]), true, int32(0)
@@ -47,46 +53,6 @@ func (h *History) Sort(ctx context.Context, budget *work.Budget) error {
 	})
 	h.Files, h.Counts.Counted, h.Counts.Files, h.Counts.Changesets = files, int(counted.Load()), len(files), len(h.sets)
 	return err
-}
-
-// A sortKey holds seven bytes of a name and how many of those there are.
-type sortKey struct {
-	bytes  uint64
-	number int32
-}
-
-// sortByName sorts names that agree up to depth. Paths share long
-// prefixes, so it compares them seven bytes at a time, as numbers.
-func sortByName(ctx context.Context, budget *work.Budget, keys []sortKey, name func(int32) string, depth int) error {
-	const width, few, many = 7, 8, 2048
-	if len(keys) <= few {
-		slices.SortFunc(keys, func(a, b sortKey) int { return strings.Compare(name(a.number)[depth:], name(b.number)[depth:]) })
-		return nil
-	}
-	for i := range keys {
-		rest := name(keys[i].number)[depth:]
-		var word [width + 1]byte
-		word[width] = byte(copy(word[:width], rest))
-		keys[i].bytes = binary.BigEndian.Uint64(word[:])
-	}
-	slices.SortFunc(keys, func(a, b sortKey) int { return cmp.Compare(a.bytes, b.bytes) })
-	var ties [][]sortKey
-	for rest, n := keys, 0; len(rest) > 0; rest = rest[n:] {
-		for n = 1; n < len(rest) && rest[n].bytes == rest[0].bytes; {
-			n++
-		}
-		if n > 1 && byte(rest[0].bytes) == width {
-			ties = append(ties, rest[:n])
-		}
-	}
-	deeper := func(i int) error { return sortByName(ctx, budget, ties[i], name, depth+width) }
-	if len(keys) >= many {
-		return budget.Each(ctx, len(ties), deeper)
-	}
-	for i := range ties {
-		_ = deeper(i) // Too few to borrow a worker, so nothing can fail.
-	}
-	return nil
 }
 
 // SortedRenames returns each old name once for each file, with the day of its last rename.
