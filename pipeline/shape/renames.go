@@ -13,16 +13,20 @@ import (
 
 type rename struct{ old, file, day int32 }
 
-// A visit is one step of the walk.
+// A visit is a step of the walk that changes a path which some rename involves.
 type visit struct {
-	ancestors ancestry
+	leg       *leg
 	changes   []gitlog.Change
-	commit    int32
-	day       int32
+	step, day int32
 	isRoot    bool
 }
 
-var visits = sync.Pool{New: func() any { return new(make([]visit, 0, 1024)) }}
+type tour struct {
+	stretch
+	visits []visit
+}
+
+var tours = sync.Pool{New: func() any { return new(tour) }}
 
 // follow finds the file behind each change to a path that a rename involves,
 // and puts its number, which comes after those of the paths, in place of the
@@ -40,41 +44,45 @@ func follow(ctx context.Context, budget *work.Budget, g *graph, until int32, cou
 	involved := t.involved // The replay keeps writing to the cache line of t.
 	// The walk and the replay must each go in order. What lies between, fetching
 	// commits from all over the log and dropping most, need not.
-	return t, work.Stream[*[]visit]{
-		Next: func() (*[]visit, error) {
-			if w.done() {
+	return t, work.Stream[*tour]{
+		Next: func() (*tour, error) {
+			if w.left == 0 {
 				return nil, io.EOF
 			}
-			batch := visits.Get().(*[]visit)
-			for *batch = (*batch)[:0]; len(*batch) < cap(*batch) && !w.done(); {
-				commit, ancestors := w.next()
-				*batch = append(*batch, visit{commit: commit, ancestors: ancestors})
-			}
-			return batch, nil
+			next := tours.Get().(*tour)
+			w.take(&next.stretch)
+			return next, nil
 		},
-		Work: func(batch *[]visit) error {
-			kept := (*batch)[:0]
-			for _, v := range *batch {
-				c := &g.Commits[v.commit]
-				if g.replays(c) && slices.ContainsFunc(g.Changes(c), func(change gitlog.Change) bool { return involved[change.Path()] }) {
-					v.changes, v.day, v.isRoot = g.Changes(c), c.Day(), !byOrder && c.Root()
-					kept = append(kept, v)
-				}
-			}
-			*batch = kept
+		Work: func(next *tour) error {
+			next.visits = g.appendVisits(next.visits[:0], &next.stretch, involved, byOrder)
 			return nil
 		},
-		Emit: func(batch *[]visit) error {
-			for i := range *batch {
-				t.replay(&(*batch)[i])
+		Emit: func(next *tour) error {
+			for i := range next.visits {
+				t.replay(&next.visits[i])
 			}
-			clear((*batch)[:cap(*batch)])
-			visits.Put(batch)
+			clear(next.visits)
+			tours.Put(next)
 			return nil
 		},
 		Ahead:   4,
 		Backlog: 16,
 	}.Run(ctx, budget)
+}
+
+func (g *graph) appendVisits(visits []visit, s *stretch, involved []bool, byOrder bool) []visit {
+	commits := s.commits
+	for k := range s.legs {
+		leg := &s.legs[k]
+		for i, commit := range commits[:leg.steps] {
+			c := &g.Commits[commit]
+			if g.replays(c) && slices.ContainsFunc(g.Changes(c), func(change gitlog.Change) bool { return involved[change.Path()] }) {
+				visits = append(visits, visit{leg, g.Changes(c), leg.last + int32(i), c.Day(), !byOrder && c.Root()})
+			}
+		}
+		commits = commits[leg.steps:]
+	}
+	return visits
 }
 
 // replays reports whether a commit's listing says what happened to its files.

@@ -15,7 +15,7 @@ type tracker struct {
 	names   []int32
 	renames []rename
 
-	ancestors *ancestry // Of the commit at hand.
+	ancestors ancestry  // Of the commit at hand.
 	current   []*tenure // Reused by holders.
 	vacated   []int32   // The paths that this commit renames away.
 }
@@ -35,7 +35,7 @@ type tenure struct {
 // a commit may swap two names.
 func (t *tracker) replay(v *visit) {
 	changes, day, isRoot := v.changes, v.day, v.isRoot
-	t.ancestors = &v.ancestors
+	t.ancestors = ancestry{run{v.leg.first, v.step}, v.leg.earlier}
 	births := false
 	t.vacated = t.vacated[:0]
 	for i, change := range changes {
