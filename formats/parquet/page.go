@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"slices"
 	"sync"
@@ -59,6 +60,7 @@ func (c *Codec) finish(s *scratch, header *format.PageHeader, b bounds) (page, e
 	}
 	s.packed = c.pack(s.packed, s.page)
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(s.page)), int32(len(s.packed))
+	header.CRC = int32(crc32.ChecksumIEEE(s.packed))
 	head, err := marshal(header)
 	return page{bytes.Join([][]byte{head, s.packed}, nil), int64(len(head) + len(s.page)), b}, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -123,18 +124,16 @@ func TestReaderSkipsRowGroups(t *testing.T) {
 	}
 }
 
-func TestReaderSurvivesDamage(t *testing.T) {
+// Only the footer has no checksum.
+func TestReaderRefusesDamagedPages(t *testing.T) {
 	data, all := pairsFile(t, 6, 100, true)
-	refused := 0
+	footer := len(data) - 8 - int(binary.LittleEndian.Uint32(data[len(data)-8:]))
 	for i := range data {
 		damaged := slices.Clone(data)
 		damaged[i] ^= 0x15
-		if _, _, err := readPairs(t.Context(), damaged, parquet.Filter{}); err != nil {
-			refused++
+		if rows, _, err := readPairs(t.Context(), damaged, parquet.Filter{}); i < footer && err == nil && !slices.Equal(rows, all) {
+			t.Errorf("damage to byte %d changed the rows", i)
 		}
-	}
-	if refused < len(all) {
-		t.Errorf("only %d of %d damaged files were refused", refused, len(data))
 	}
 }
 

@@ -3,7 +3,7 @@
 // The writer assembles pages straight from dictionary indexes, which is several
 // times faster than handing rows to a library that hashes every string. It keeps
 // to what every warehouse reads: a flat schema, PLAIN and RLE_DICTIONARY, version
-// 1 data pages, and exact statistics for each column chunk.
+// 1 data pages with checksums, and exact statistics for each column chunk.
 package parquet
 
 import (

@@ -24,7 +24,7 @@ type folder struct {
 	address string
 	// checkedWhole is the size up to which a table is fetched in one read and
 	// compared with its checksum. A larger one is read in place, in the parts
-	// that are needed, and only its size and its structure are checked.
+	// that are needed, and its size, its structure and its pages' checksums are checked.
 	checkedWhole int64
 }
 

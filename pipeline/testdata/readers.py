@@ -20,7 +20,7 @@ def digest(table: pa.Table) -> str:
 
 
 def main(parquet: str, arrow: str, *words: str) -> None:
-    whole = pq.read_table(parquet)
+    whole = pq.read_table(parquet, page_checksum_verification=True)
     print(pq.read_metadata(parquet).num_row_groups, *(f"{field.name}:{field.type}" for field in whole.schema))
     if arrow and not pa.ipc.open_file(arrow).read_all().equals(whole):
         sys.exit("the Arrow file differs")
