@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tandem/formats/gitlog"
+	"tandem/formats/table"
 	"tandem/pipeline/shape"
 )
 
@@ -49,8 +50,6 @@ func (c *config) regexp(flag string, patterns ...string) *regexp.Regexp {
 	return re
 }
 
-func dayOf(t time.Time) int32 { return int32(math.Floor(float64(t.Unix()) / (24 * 60 * 60))) }
-
 func (c *config) day(flag, text string, unset int32) int32 {
 	if text == "" {
 		return unset
@@ -60,7 +59,7 @@ func (c *config) day(flag, text string, unset int32) int32 {
 		c.check(flag, fmt.Errorf("%q is not a date such as 2024-01-31", text))
 	}
 	c.need(true, gitlog.HasDate, "--"+flag)
-	return dayOf(date)
+	return table.DayOf(date)
 }
 
 func (c *config) checkNumbers() {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tandem/formats/gitlog"
+	"tandem/formats/table"
 	"tandem/pipeline/read"
 	"tandem/pipeline/shape"
 	"tandem/pipeline/write"
@@ -80,12 +81,12 @@ func (c *config) setPeriods() {
 	}
 
 	today := time.Now().UTC()
-	c.asOf = c.day("as-of", c.AsOf, dayOf(today))
+	c.asOf = c.day("as-of", c.AsOf, table.DayOf(today))
 	c.shape.First, c.shape.Last = c.day("since", c.Since, shape.Earliest), c.day("as-of", c.AsOf, shape.Latest)
 	c.forbid(c.shape.First > c.shape.Last, "--since is after --as-of")
 	windows := slices.ContainsFunc(c.spans, func(s shape.Span) bool { _, ok := s.Window(); return ok })
 	if c.shape.Sokrates = c.Style == write.Sokrates; c.shape.Sokrates {
-		c.shape.First, c.shape.Last = max(c.shape.First, dayOf(time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC))), c.asOf
+		c.shape.First, c.shape.Last = max(c.shape.First, table.DayOf(time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC))), c.asOf
 	}
 	if c.asOfText = c.AsOf; windows || c.shape.Sokrates {
 		c.asOfText = cmp.Or(c.AsOf, today.Format(time.DateOnly))

@@ -57,11 +57,11 @@ func (c *config) consume(ctx context.Context, s *source, use func(io.Reader) err
 		}
 		return s.store.Open(ctx, s.Name)
 	}
+	var r io.ReadCloser
+	var err error
 	if s.Stream {
-		open = interruptible(ctx, open)
-	}
-	r, err := open()
-	if err != nil {
+		r = store.Interruptible(ctx, open)
+	} else if r, err = open(); err != nil {
 		return manifest.File{}, s.explain(err)
 	}
 	defer r.Close()
@@ -70,24 +70,6 @@ func (c *config) consume(ctx context.Context, s *source, use func(io.Reader) err
 	fingerprint := digest.File(s.address)
 	fingerprint.Version = s.Version
 	return fingerprint, s.explain(err)
-}
-
-// interruptible makes a pipe that may stay silent give way when the context ends.
-func interruptible(ctx context.Context, open func() (io.ReadCloser, error)) func() (io.ReadCloser, error) {
-	return func() (io.ReadCloser, error) {
-		r, w := io.Pipe()
-		stop := context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
-		go func() {
-			defer stop()
-			stream, err := open()
-			if err == nil {
-				defer stream.Close()
-				_, err = io.CopyBuffer(w, struct{ io.Reader }{stream}, make([]byte, 256<<10))
-			}
-			w.CloseWithError(err)
-		}()
-		return r, nil
-	}
 }
 
 // matches reports whether the source is as it was when it had a fingerprint. It

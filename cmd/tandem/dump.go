@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -43,19 +41,13 @@ func setupDump(f *flags) action {
 	set.BoolVarP(&quiet, "quiet", "q", false, "print only failures")
 
 	return func(ctx context.Context, args []string, std streams) error {
-		bar := newProgress(std.err, "dumping", quiet)
-		var jsonErr error
+		bar := announcer{progress: newProgress(std.err, "dumping", quiet), asJSON: asJSON, stdout: std.out}
 		var states tally
 		opts.OnResult = func(r dump.Result, done, total int) {
-			if states.add(r.State, ""); r.Err != nil {
-				bar.printf("tandem: %s: %v\n", r.Repo, r.Err)
-			} else if !quiet && r.State != pipeline.Unchanged {
+			if states.add(r.State, ""); r.Err == nil && !quiet && r.State != pipeline.Unchanged {
 				bar.printf("%s", describeDump(r))
 			}
-			if asJSON {
-				bar.clear()
-				jsonErr = cmp.Or(jsonErr, json.NewEncoder(std.out).Encode(r))
-			}
+			bar.announce(jsonLine{Repo: r.Repo, State: r.State, Reason: r.Reason, Commits: r.Commits, Notes: r.Notes}, r.Err)
 			bar.update(int64(done), int64(total))
 		}
 		_, err := dump.Run(ctx, args, opts)
@@ -69,18 +61,19 @@ func setupDump(f *flags) action {
 		if err != nil {
 			return errReported
 		}
-		return jsonErr
+		return bar.err
 	}
 }
 
 func describeDump(r dump.Result) string {
+	name := plainText(r.Repo)
 	switch r.State {
 	case pipeline.Absent:
-		return r.Repo + ": its clone is gone and its dump stays; see --prune\n"
+		return name + ": its clone is gone and its dump stays; see --prune\n"
 	case pipeline.Pruned:
-		return r.Repo + ": pruned\n"
+		return name + ": pruned\n"
 	}
-	text := fmt.Sprintf("%s: %s dumped (%s)\n", r.Repo, plural(r.Commits, "commit"), r.Reason)
+	text := fmt.Sprintf("%s: %s dumped (%s)\n", name, plural(r.Commits, "commit"), r.Reason)
 	for _, note := range r.Notes {
 		text += "  " + note + "\n"
 	}

@@ -7,6 +7,7 @@ import (
 
 	"tandem/formats/lists"
 	"tandem/pipeline/explore"
+	"tandem/pipeline/store"
 )
 
 var relatedCommand = command{
@@ -60,22 +61,10 @@ func setupRelated(f *flags) action {
 	}
 }
 
-// readPathList gives up when the context ends, which a read of a terminal would not.
 func readPathList(ctx context.Context, in io.Reader) ([]string, error) {
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = io.ReadAll(in)
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	case err := <-done:
-		if err != nil {
-			return nil, err
-		}
-		return lists.Paths(data)
+	data, err := io.ReadAll(store.Interruptible(ctx, func() (io.ReadCloser, error) { return io.NopCloser(in), nil }))
+	if err != nil {
+		return nil, err
 	}
+	return lists.Paths(data)
 }

@@ -41,7 +41,7 @@ func run(ctx context.Context, args []string, std streams) error {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(o.Workers))
 	}
 
-	s := &summary{runFlags: o, stdout: std.out, progress: newProgress(std.err, "counting", o.quiet)}
+	s := &summary{o, announcer{progress: newProgress(std.err, "counting", o.quiet), asJSON: o.json, stdout: std.out}}
 	o.Stdin, o.Text, o.ListAbsent, o.OnResult = std.in, std.out, o.json, s.add
 	o.OnProgress = func(done, total int64) {
 		tuneHeap(max(done, total))

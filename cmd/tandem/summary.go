@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
-	"io"
 	"slices"
 	"strings"
 
@@ -15,26 +13,11 @@ import (
 // A summary tells what a run did: each failure as it happens, and the counts at the end.
 type summary struct {
 	*runFlags
-	*progress
-	stdout io.Writer
-	err    error // Of writing the JSON.
+	announcer
 }
 
 func (s *summary) add(r pipeline.Result) {
-	line := struct {
-		Repo   string         `json:"repo"`
-		State  pipeline.State `json:"state"`
-		Reason string         `json:"reason,omitempty"`
-		Error  string         `json:"error,omitempty"`
-	}{Repo: r.Repo, State: r.State, Reason: r.Reason}
-	if r.Err != nil {
-		line.Error = r.Err.Error()
-		s.printf("tandem: %s: %v\n", plainText(r.Repo), plainError{r.Err})
-	}
-	if s.json {
-		s.clear()
-		s.err = cmp.Or(s.err, json.NewEncoder(s.stdout).Encode(line))
-	}
+	s.announce(jsonLine{Repo: r.Repo, State: r.State, Reason: r.Reason}, r.Err)
 }
 
 func (s *summary) print(results []pipeline.Result) {

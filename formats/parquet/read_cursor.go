@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+
+	"tandem/formats/table"
 )
 
 // A Day is a date, in days since 1970.
@@ -20,7 +22,7 @@ func (d Day) String() string {
 	if d == NoDay {
 		return ""
 	}
-	return time.Unix(int64(d)*24*60*60, 0).UTC().Format(time.DateOnly)
+	return table.Midnight(int32(d)).Format(time.DateOnly)
 }
 
 // A cursor walks one column of one row group as integers: the values of an

@@ -1,35 +1,18 @@
 package dump
 
-import (
-	"encoding/json"
-
-	"tandem/pipeline"
-)
+import "tandem/pipeline"
 
 // A Result is the outcome for one repository.
 type Result struct {
-	Repo string `json:"repo"`
+	Repo string
 	// State is what became of its dump, which stays if it is failed or absent.
-	State pipeline.State `json:"state"`
+	State pipeline.State
 	// Reason says why a changed dump was written.
-	Reason string `json:"reason,omitempty"`
+	Reason string
 	// Commits is how many commits git was asked for.
-	Commits int `json:"commits,omitempty"`
+	Commits int
 	// Notes name what a changed dump lacks because the clone does.
-	Notes []string `json:"notes,omitempty"`
+	Notes []string
 	// Err is why it failed.
-	Err error `json:"-"`
-}
-
-// MarshalJSON gives Err as its text.
-func (r Result) MarshalJSON() ([]byte, error) {
-	type fields Result
-	line := struct {
-		fields
-		Error string `json:"error,omitempty"`
-	}{fields: fields(r)}
-	if r.Err != nil {
-		line.Error = r.Err.Error()
-	}
-	return json.Marshal(line)
+	Err error
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"tandem/formats/gitlog"
 	"tandem/formats/html"
@@ -82,11 +80,6 @@ func (f folder) tops(ctx context.Context, m *manifest.Manifest, limits map[strin
 }
 
 func folderOf(file string) string {
-	if strings.HasPrefix(file, `"`) {
-		if raw, ok := gitlog.Unquote(file); ok && !utf8.ValidString(raw) {
-			file = raw
-		}
-	}
-	dir, _ := path.Split(file)
+	dir, _ := path.Split(gitlog.FromPrintable(file))
 	return dir
 }

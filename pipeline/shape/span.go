@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
+
+	"tandem/formats/table"
 )
 
 // A Span is one entry of --period: all, a number of days such as 30d, or year,
@@ -47,7 +48,7 @@ func (s Span) period(day, asOf int32) string {
 	if !s.Calendar() {
 		return string(s)
 	}
-	date := time.Unix(int64(day)*24*60*60, 0).UTC()
+	date := table.Midnight(day)
 	switch s {
 	case "year":
 		return date.Format("2006")

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+
+	"tandem/pipeline"
+)
+
+// A jsonLine is what --json prints for a repository.
+type jsonLine struct {
+	Repo    string         `json:"repo"`
+	State   pipeline.State `json:"state"`
+	Reason  string         `json:"reason,omitempty"`
+	Commits int            `json:"commits,omitempty"`
+	Notes   []string       `json:"notes,omitempty"`
+	Error   string         `json:"error,omitempty"`
+}
+
+// An announcer tells of each repository as it finishes: of a failure always,
+// and of the rest if asked for JSON.
+type announcer struct {
+	*progress
+	asJSON bool
+	stdout io.Writer
+	err    error // Of writing the JSON.
+}
+
+func (a *announcer) announce(o jsonLine, failure error) {
+	if failure != nil {
+		o.Error = failure.Error()
+		a.printf("tandem: %s: %v\n", plainText(o.Repo), plainError{failure})
+	}
+	if a.asJSON {
+		a.clear()
+		a.err = cmp.Or(a.err, json.NewEncoder(a.stdout).Encode(o))
+	}
+}
