@@ -4,7 +4,7 @@
 set -eu
 mkdir -p "${1:-dist}"
 out=$(cd "${1:-dist}" && pwd)
-[ $# -gt 1 ] && shift || set -- linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+if [ $# -gt 1 ]; then shift; else set -- linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64; fi
 cd "$(dirname "$0")/.."
 version=$(sed -n 's/^const Version = "\(.*\)"$/\1/p' pipeline/version.go)
 stage=$(mktemp -d)
