@@ -195,7 +195,11 @@ func sweeping(commits, files int) string {
 }
 
 func TestBytesDoNotDependOnWorkers(t *testing.T) {
-	for _, dumps := range []map[string]string{{"wide": sweeping(70, 700)}, {"a": synthetic(20_000, 3000, 1), "b": synthetic(300, 100, 2)}} {
+	for _, dumps := range []map[string]string{
+		{"wide": sweeping(70, 700)},
+		{"deep": sweeping(400, 250)}, // One band, counted in several partial maps.
+		{"a": synthetic(20_000, 3000, 1), "b": synthetic(300, 100, 2)},
+	} {
 		var want map[string]string
 		for _, workers := range []int{1, 2, 7} {
 			got := dataOf(t, runIn(t, dumps, func(o *pipeline.Options) {

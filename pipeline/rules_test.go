@@ -107,6 +107,11 @@ func TestSideBranchFollowsARename(t *testing.T) {
 	equal(t, brief(t, recommended(r, "--since=2024-01-02T00:00:00Z"), nil), "a b 1 1 2; b x 1 2 2")
 }
 
+func TestParentsInACycleLoseNoCommit(t *testing.T) {
+	const dump = "aaaaaaa bbbbbbb\nM\tx\nM\tz\n\nbbbbbbb ccccccc aaaaaaa\n\nccccccc bbbbbbb\nR100\tw\tx\nM\tz\n"
+	equal(t, brief(t, dump, func(o *pipeline.Options) { o.Pretty = "%h %p" }), "x z 2 2 2")
+}
+
 func TestShallowEdgeIsLeftOut(t *testing.T) {
 	r := newRepo(t)
 	r.Commit("start", "a", "b", "c")

@@ -38,7 +38,7 @@ func TestSortIsBytewise(t *testing.T) {
 	dice := rand.New(rand.NewPCG(5, 6))
 	h := new(History)
 	var want []string
-	for range 6000 {
+	for range 12_000 {
 		name := strings.Repeat("common/", dice.IntN(4))
 		for range dice.IntN(12) {
 			name += []string{"a", "/", "\x00", "é"}[dice.IntN(4)]
