@@ -13,22 +13,25 @@ type gitHeader struct {
 
 const indent = "    "
 
-// commitLine returns what follows "commit " if the line at pos names a commit.
-func commitLine(t *text, pos int) (rest []byte, next int, ok bool) {
+// commitLine returns what follows "commit " in the line at pos, and the length
+// of the id there, which is 0 unless the line names a commit.
+func commitLine(t *text, pos int) (rest []byte, next, n int) {
 	plain := t.has(pos, "commit ")
 	if !plain && (pos == len(t.data) || t.data[pos] != escape && t.data[pos] != bomStart) {
-		return nil, 0, false
+		return nil, 0, 0
 	}
 	line, next := t.line(pos)
 	if !plain {
 		line = undecorated(line)
 	}
 	if !hasPrefix(line, "commit ") {
-		return nil, 0, false
+		return nil, 0, 0
 	}
 	line = line[len("commit "):]
-	n := idLen(line)
-	return line, next, n > 0 && (n == len(line) || line[n] == ' ' || line[n] == '\t') && t.data[next-1] == '\n'
+	if n = idLen(line); n < len(line) && line[n] != ' ' && line[n] != '\t' || t.data[next-1] != '\n' {
+		return nil, 0, 0
+	}
+	return line, next, n
 }
 
 func (h *gitHeader) opensWith(c byte) bool { return c == 'c' }
@@ -36,8 +39,8 @@ func (h *gitHeader) opensWith(c byte) bool { return c == 'c' }
 // startsAt looks for an author after the commit line. A file may be called
 // "commit 1234abcd", but no sorted list has "Author: " after that.
 func (h *gitHeader) startsAt(t *text, pos int) bool {
-	_, next, ok := commitLine(t, pos)
-	return ok && authorFollows(t, next)
+	_, next, n := commitLine(t, pos)
+	return n > 0 && authorFollows(t, next)
 }
 
 func authorFollows(t *text, pos int) bool {
@@ -46,7 +49,7 @@ func authorFollows(t *text, pos int) bool {
 		if t.has(pos, "Author: ") || t.has(pos, "author ") {
 			return true
 		}
-		if _, _, again := commitLine(t, pos); again || pos == len(t.data) || t.blank(pos) {
+		if _, _, n := commitLine(t, pos); n > 0 || pos == len(t.data) || t.blank(pos) {
 			break
 		}
 		if _, pos = t.line(pos); t.data[pos-1] != '\n' {
@@ -59,14 +62,13 @@ func authorFollows(t *text, pos int) bool {
 func (h *gitHeader) endsList(t *text, pos int, _ bool) bool { return h.startsAt(t, pos) }
 
 func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
-	line, pos, ok := commitLine(&p.text, start)
-	if !ok || !authorFollows(&p.text, pos) {
+	line, pos, n := commitLine(&p.text, start)
+	if n == 0 || !authorFollows(&p.text, pos) {
 		if h.isCut(p, start) {
 			return 0, p.errorAt(start, causeCutHeader, Remake)
 		}
 		return 0, p.strayAt(start)
 	}
-	n := hexLen(line)
 	p.addID(line[:n])
 	parents := len(p.ids.names)
 	remarks := p.addParents(line[n:])

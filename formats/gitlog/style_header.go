@@ -19,10 +19,10 @@ var knownLines = []struct {
 const shortestID = 7
 
 func (s *style) detectHeader(t *text, start int, pretty *Pretty) header {
-	if rest, next, ok := commitLine(t, start); ok && (authorFollows(t, next) || pretty == nil) {
+	if _, next, n := commitLine(t, start); n > 0 && (authorFollows(t, next) || pretty == nil) {
 		fields, _, _ := bytes.Cut(t.data[start:], []byte("\n"+indent))
 		return &gitHeader{
-			idLen:     hexLen(rest),
+			idLen:     n,
 			dated:     bytes.Contains(fields, []byte("Date: ")) || t.has(next, "tree "),
 			untrimmed: bytes.Contains(t.data, []byte("\n"+indent+"\n")) || bytes.Contains(t.data, []byte("\n"+indent+"\r\n")),
 		}
