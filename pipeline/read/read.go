@@ -56,7 +56,11 @@ func (l *Log) Read(ctx context.Context, name string, dump io.Reader, size int64,
 	err = work.Stream[*gitlog.Block]{
 		Next: func() (*gitlog.Block, error) {
 			b := blocks.Get().(*gitlog.Block)
-			return b, splitter.Next(b)
+			if err := splitter.Next(b); err != nil {
+				blocks.Put(b) // Or each small dump would cost a new one.
+				return nil, err
+			}
+			return b, nil
 		},
 		Work: func(b *gitlog.Block) error { return l.Parse(b, opts.Options) },
 		Emit: func(b *gitlog.Block) error {
