@@ -16,7 +16,7 @@ from race import timed
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=31)
+    parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("tandem", help="the binary")
     parser.add_argument("dumps", nargs="*", help="plain dumps of your own, to time on one worker and two")
     args = parser.parse_args()
