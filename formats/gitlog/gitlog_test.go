@@ -93,6 +93,7 @@ func TestEdges(t *testing.T) {
 		{"joined after a date", fields + header + "a\n", "", `[[] ["a"]]`},
 		{"path like a header, then a header", header + "commit " + id + "\n" + header + "a\n", "", `[["commit ` + id + `"] ["a"]]`},
 		{"path like a status with -z", header + "DATA\x00\x00" + header + "a\x00", "", `[["DATA"] ["a"]]`},
+		{"path like a header with -z", header + "commit " + id + "\x00\x00" + header + "a\x00", "", `[["commit ` + id + `"] ["a"]]`},
 		{"longer abbreviation", "abcdef1 One\na\nabcdef12 Two\nb\n", "", `[["a"] ["b"]]`},
 		{"padded with zeros", header + "a\n\n" + header + "b\n\x00\x00\x00", "", "line 16"},
 		{"cut in the commit line", header + "a\n\n" + header + "commit abc", "", "middle of a commit's header"},

@@ -102,7 +102,7 @@ func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
 
 // isCut reports whether the dump ends in the first lines of a header at pos.
 func (h *gitHeader) isCut(p *parser, pos int) bool {
-	if !p.block.last || len(p.data)-pos > 1000 {
+	if !p.block.last || len(p.data)-pos > 1000 || p.nul && bytes.IndexByte(p.data[pos:], 0) >= 0 {
 		return false
 	}
 	rest := undecorated(p.data[pos:])
