@@ -41,19 +41,19 @@ func (j *job) streamBands(ctx context.Context, plans []*pairs.Plan, w *write.Wri
 		}
 	}
 	share := j.size / int64(max(1, len(tasks)))
-	var t task
+	var memory *bandMemory // Of the last band begun.
 	return work.Stream[task]{
 		Next: func() (task, error) {
 			if len(tasks) == 0 {
-				return t, io.EOF
+				return task{}, io.EOF
 			}
-			memory := t.bandMemory
-			if t, tasks = tasks[0], tasks[1:]; t.part == 0 {
+			t := tasks[0]
+			if t.part == 0 {
 				memory = bandMemories.Get().(*bandMemory)
 				memory.partials = slices.Grow(memory.partials[:0], t.band.Parts)[:t.band.Parts]
 				memory.missing.Store(int32(t.band.Parts))
 			}
-			t.bandMemory = memory
+			t.bandMemory, tasks = memory, tasks[1:]
 			return t, nil
 		},
 		Work: func(t task) error {

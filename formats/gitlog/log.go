@@ -45,8 +45,7 @@ func (l *Log) Parse(b *Block, opts Options) error {
 	p.tickets.findIn(&known.tickets)
 	for _, missing := range [...][]hashed{p.ids.names, p.paths.names, p.authors.names, p.tickets.names} {
 		for i, h := range missing {
-			p.spelled = append(p.spelled, h.name...)
-			missing[i].name = view(p.spelled[len(p.spelled)-len(h.name):])
+			missing[i].name = view(p.keep([]byte(h.name)))
 		}
 	}
 	b.dropText()

@@ -13,7 +13,7 @@ import (
 type mentions struct {
 	names   []hashed // After findIn, only those whose number is -1.
 	numbers []int32
-	fetched uint64 // Keeps the compiler from dropping the loads that only fill the cache.
+	fetched uint64 // Keeps the compiler from dropping the loads of fetchText.
 }
 
 const batchSize = 128
@@ -32,7 +32,7 @@ func (m *mentions) findIn(known *Names) {
 	var guesses [batchSize]string
 	numbers, missing := m.numbers, m.names[:0]
 	for batch := range slices.Chunk(m.names, batchSize) {
-		m.fetchSlots(known, batch)
+		known.fetchSlots(batch)
 		for i, h := range batch {
 			numbers[i] = known.guess(h.hash)
 		}
@@ -55,7 +55,7 @@ func (m *mentions) addTo(n *Names) {
 	n.reserve(n.Len() + 1)
 	at := 0
 	for batch := range slices.Chunk(m.names, batchSize) {
-		m.fetchSlots(n, batch)
+		n.fetchSlots(batch)
 		for _, h := range batch {
 			for m.numbers[at] >= 0 {
 				at++
@@ -65,12 +65,11 @@ func (m *mentions) addTo(n *Names) {
 	}
 }
 
-func (m *mentions) fetchSlots(n *Names, names []hashed) {
-	sum := m.fetched
+// fetchSlots only fills the cache. The compiler drops no atomic load.
+func (n *Names) fetchSlots(names []hashed) {
 	for _, h := range names {
-		sum += atomic.LoadUint64(&n.slots[n.home(h.hash)])
+		atomic.LoadUint64(&n.slots[n.home(h.hash)])
 	}
-	m.fetched = sum
 }
 
 func (m *mentions) fetchText(names []string) {

@@ -72,15 +72,15 @@ func (n *Names) snapshot() Names {
 
 // Find returns the number of name, or -1.
 func (n *Names) Find(name string) int32 {
+	if n.slots == nil {
+		return -1
+	}
 	number, _ := n.find(withHash(name))
 	return number
 }
 
 // find returns the number of a name, or -1 and the free slot where it belongs.
 func (n *Names) find(h hashed) (number int32, slot int) {
-	if n.slots == nil {
-		return -1, 0
-	}
 	for slot = n.home(h.hash); n.slots[slot] != 0; slot = n.after(slot) {
 		if held := n.slots[slot]; held>>32 == h.hash>>32 && n.At(int32(held)-1) == h.name {
 			return int32(held) - 1, slot

@@ -40,7 +40,7 @@ type leg struct {
 	steps    int
 }
 
-// take fills a stretch with the next steps, of which there may be none.
+// take fills a stretch with the next steps.
 func (w *walk) take(s *stretch) {
 	const steps = 1024
 	clear(s.legs)
