@@ -23,27 +23,27 @@ linters:
           deny:
             - {pkg: tandem/pipeline, desc: formats know bytes and not counting}
         counting:
-          files: ["**/pipeline/pairs/**", "**/pipeline/work/**", "!$test"]
+          files: ["**/pipeline/internal/pairs/**", "**/pipeline/internal/work/**", "!$test"]
           list-mode: strict
           allow: [$gostd]
         read:
-          files: ["**/pipeline/read/**", "!$test"]
+          files: ["**/pipeline/internal/read/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, tandem/formats/gitlog, tandem/pipeline/work]
+          allow: [$gostd, tandem/formats/gitlog, tandem/pipeline/internal/work]
         shape:
-          files: ["**/pipeline/shape/**", "!$test"]
+          files: ["**/pipeline/internal/shape/**", "!$test"]
           deny:
-            - {pkg: tandem/pipeline/write, desc: data flows one way}
-            - {pkg: tandem/pipeline/publish, desc: data flows one way}
-            - {pkg: tandem/pipeline/store, desc: shaping touches no file}
+            - {pkg: tandem/pipeline/internal/write, desc: data flows one way}
+            - {pkg: tandem/pipeline/internal/publish, desc: data flows one way}
+            - {pkg: tandem/pipeline/internal/store, desc: shaping touches no file}
         write:
-          files: ["**/pipeline/write/**", "!$test"]
+          files: ["**/pipeline/internal/write/**", "!$test"]
           deny:
-            - {pkg: tandem/pipeline/read, desc: data flows one way}
-            - {pkg: tandem/pipeline/publish, desc: data flows one way}
-            - {pkg: tandem/pipeline/store, desc: outputs go through a Target}
+            - {pkg: tandem/pipeline/internal/read, desc: data flows one way}
+            - {pkg: tandem/pipeline/internal/publish, desc: data flows one way}
+            - {pkg: tandem/pipeline/internal/store, desc: outputs go through a Target}
         store:
-          files: ["**/pipeline/store/**", "!$test"]
+          files: ["**/pipeline/internal/store/**", "!$test"]
           deny:
             - {pkg: tandem/, desc: a store knows nothing of what it holds}
         product:

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"tandem/pipeline/pairs"
-	"tandem/pipeline/work"
-	"tandem/pipeline/write"
+	"tandem/pipeline/internal/pairs"
+	"tandem/pipeline/internal/work"
+	"tandem/pipeline/internal/write"
 )
 
 // A task is one partial map of one band of one period.

@@ -10,7 +10,7 @@ import (
 
 	"tandem/formats/gitlog"
 	"tandem/formats/table"
-	"tandem/pipeline/shape"
+	"tandem/pipeline/internal/shape"
 )
 
 // check notes err, if there is one, as a fault of a flag.

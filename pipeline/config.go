@@ -8,9 +8,9 @@ import (
 
 	"tandem/formats/gitlog"
 	"tandem/formats/table"
-	"tandem/pipeline/read"
-	"tandem/pipeline/shape"
-	"tandem/pipeline/write"
+	"tandem/pipeline/internal/read"
+	"tandem/pipeline/internal/shape"
+	"tandem/pipeline/internal/write"
 )
 
 // A config is options that have been checked, and dealt out to the stages.

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline/pairs"
-	"tandem/pipeline/shape"
-	"tandem/pipeline/write"
+	"tandem/pipeline/internal/pairs"
+	"tandem/pipeline/internal/shape"
+	"tandem/pipeline/internal/write"
 )
 
 // count runs the shard, count, merge and write stages, and notes the counts in m.

@@ -9,7 +9,7 @@ import (
 
 	"tandem/formats/gitlog"
 	"tandem/formats/manifest"
-	"tandem/pipeline/publish"
+	"tandem/pipeline/internal/publish"
 )
 
 // A job makes one history's outputs: a repository's, or those of all combined.

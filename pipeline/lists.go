@@ -12,7 +12,7 @@ import (
 	"tandem/formats/gitlog"
 	"tandem/formats/lists"
 	"tandem/formats/manifest"
-	"tandem/pipeline/shape"
+	"tandem/pipeline/internal/shape"
 )
 
 // A pathList is a --files list.

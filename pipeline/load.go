@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline/publish"
-	"tandem/pipeline/read"
-	"tandem/pipeline/shape"
+	"tandem/pipeline/internal/publish"
+	"tandem/pipeline/internal/read"
+	"tandem/pipeline/internal/shape"
 )
 
 // load runs the read and shape stages, and notes the inputs in the result.

@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"tandem/formats/arrow"
-	"tandem/pipeline/write"
+	"tandem/pipeline/internal/write"
 )
 
 // Options says what to count and where it goes. Start from [Defaults] or

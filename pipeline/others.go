@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline/publish"
+	"tandem/pipeline/internal/publish"
 )
 
 // visitOthers reports or prunes the repositories in the output folder that no job had.

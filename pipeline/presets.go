@@ -1,6 +1,6 @@
 package pipeline
 
-import "tandem/pipeline/write"
+import "tandem/pipeline/internal/write"
 
 // Preset returns the defaults of "sokrates", "code-maat" or "review", or
 // [Defaults] for no name.

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"tandem/formats/arrow"
-	"tandem/pipeline/store"
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/store"
+	"tandem/pipeline/internal/work"
 )
 
 // A run is what the repositories of one call share.

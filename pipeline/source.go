@@ -8,8 +8,8 @@ import (
 	"io/fs"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline/publish"
-	"tandem/pipeline/store"
+	"tandem/pipeline/internal/publish"
+	"tandem/pipeline/internal/store"
 )
 
 // A source is a file that a run reads.

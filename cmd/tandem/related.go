@@ -2,12 +2,9 @@ package main
 
 import (
 	"context"
-	"io"
 	"slices"
 
-	"tandem/formats/lists"
 	"tandem/pipeline/explore"
-	"tandem/pipeline/store"
 )
 
 var relatedCommand = command{
@@ -39,7 +36,7 @@ func setupRelated(f *flags) action {
 		q.Files = slices.DeleteFunc(slices.Clone(args[2:]), func(arg string) bool { return arg == "-" })
 		piped := len(q.Files) < len(args[2:])
 		if piped {
-			listed, err := readPathList(ctx, std.in)
+			listed, err := explore.ReadPaths(ctx, std.in)
 			if err != nil {
 				return usagef("standard input: %w", err)
 			}
@@ -59,12 +56,4 @@ func setupRelated(f *flags) action {
 		}
 		return printPartners(std.out, answer)
 	}
-}
-
-func readPathList(ctx context.Context, in io.Reader) ([]string, error) {
-	data, err := io.ReadAll(store.Interruptible(ctx, func() (io.ReadCloser, error) { return io.NopCloser(in), nil }))
-	if err != nil {
-		return nil, err
-	}
-	return lists.Paths(data)
 }

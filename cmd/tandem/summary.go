@@ -7,7 +7,6 @@ import (
 
 	"tandem/formats/manifest"
 	"tandem/pipeline"
-	"tandem/pipeline/write"
 )
 
 // A summary tells what a run did: each failure as it happens, and the counts at the end.
@@ -84,7 +83,7 @@ func (s *summary) printPeriods(periods []manifest.Period) {
 		}
 	}
 	last := ""
-	for _, threshold := range write.ThresholdNames {
+	for _, threshold := range manifest.ThresholdNames {
 		if below[threshold] > 0 {
 			last = threshold
 			s.printf("Left out %s by --%s.\n", plural(below[threshold], "pair"), threshold)

@@ -85,3 +85,6 @@ type Period struct {
 	// Below counts the pairs that each threshold removed, by its flag's name.
 	Below map[string]int64 `json:"below,omitempty"`
 }
+
+// ThresholdNames has the flag of each threshold, in the order that they apply.
+var ThresholdNames = [...]string{"min-shared", "min-commits", "min-mean", "min-degree", "min-confidence", "cross-folder"}

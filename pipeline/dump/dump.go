@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tandem/pipeline"
-	"tandem/pipeline/store"
+	"tandem/pipeline/internal/store"
 )
 
 // Options say what to dump and where. Only Out is required.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"tandem/pipeline/store"
+	"tandem/pipeline/internal/store"
 )
 
 // A previous is the dump that an earlier run left.

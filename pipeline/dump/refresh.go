@@ -9,7 +9,7 @@ import (
 
 	"tandem/formats/manifest"
 	"tandem/pipeline"
-	"tandem/pipeline/store"
+	"tandem/pipeline/internal/store"
 )
 
 // refresh brings one clone's dump up to date.

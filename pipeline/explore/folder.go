@@ -14,8 +14,8 @@ import (
 
 	"tandem/formats/manifest"
 	"tandem/pipeline"
-	"tandem/pipeline/publish"
-	"tandem/pipeline/store"
+	"tandem/pipeline/internal/publish"
+	"tandem/pipeline/internal/store"
 )
 
 // A folder is an output folder.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline/shape"
+	"tandem/pipeline/internal/shape"
 )
 
 // calendarUnit returns "year", "quarter" or "month" for a period such as 2024,

@@ -11,7 +11,7 @@ import (
 
 	"tandem/formats/manifest"
 	"tandem/formats/parquet"
-	"tandem/pipeline/publish"
+	"tandem/pipeline/internal/publish"
 )
 
 const rebuild = "wait for any run that is writing there, or rebuild it with tandem run"

@@ -2,8 +2,9 @@ package write
 
 import (
 	"tandem/formats/gitlog"
-	"tandem/pipeline/pairs"
-	"tandem/pipeline/shape"
+	"tandem/formats/manifest"
+	"tandem/pipeline/internal/pairs"
+	"tandem/pipeline/internal/shape"
 )
 
 // Thresholds remove pairs. The zero value removes none.
@@ -20,12 +21,9 @@ type Thresholds struct {
 	CrossFolder bool `json:"cross_folder,omitempty"`
 }
 
-// ThresholdNames has the flag of each threshold, in the order that they apply.
-var ThresholdNames = [...]string{"min-shared", "min-commits", "min-mean", "min-degree", "min-confidence", "cross-folder"}
-
 func (w *Writer) applyThresholds(p *period, m *pairs.Map) {
 	t, commits := &w.Thresholds, p.commits
-	thresholds := [len(ThresholdNames)]struct {
+	thresholds := [len(manifest.ThresholdNames)]struct {
 		on   bool
 		keep func(a, b, same int32) bool
 	}{
@@ -41,7 +39,7 @@ func (w *Writer) applyThresholds(p *period, m *pairs.Map) {
 	}
 	for i, threshold := range thresholds {
 		if threshold.on {
-			p.noteBelow(ThresholdNames[i], m.Filter(threshold.keep))
+			p.noteBelow(manifest.ThresholdNames[i], m.Filter(threshold.keep))
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/work"
 )
 
 // A sortKey holds a few bytes of a numbered name, and then how many of those there are.

@@ -3,7 +3,7 @@ package write
 import (
 	"tandem/formats/arrow"
 	"tandem/formats/parquet"
-	"tandem/pipeline/pairs"
+	"tandem/pipeline/internal/pairs"
 )
 
 // A Band is a merged map on its way out. Its memory is reused for the next.

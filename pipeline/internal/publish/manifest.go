@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline/store"
+	"tandem/pipeline/internal/store"
 )
 
 // A ManifestError is a manifest that was read, and cannot be used.

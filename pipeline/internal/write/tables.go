@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"tandem/formats/table"
-	"tandem/pipeline/pairs"
-	"tandem/pipeline/shape"
+	"tandem/pipeline/internal/pairs"
+	"tandem/pipeline/internal/shape"
 )
 
 // dictionaries holds every value of the tables, so that encoding needs no lookup.

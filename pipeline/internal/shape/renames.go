@@ -8,7 +8,7 @@ import (
 
 	"tandem/formats/gitlog"
 	"tandem/formats/manifest"
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/work"
 )
 
 type rename struct{ old, file, day int32 }

@@ -7,8 +7,8 @@ import (
 	"regexp"
 
 	"tandem/formats/gitlog"
-	"tandem/pipeline/read"
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/read"
+	"tandem/pipeline/internal/work"
 )
 
 // Rules says which of a repository's commits and files count.

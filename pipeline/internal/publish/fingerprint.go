@@ -9,7 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline/store"
+	"tandem/pipeline/internal/store"
 )
 
 // A Digest fingerprints what is written to it. The zero value is ready.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"tandem/pipeline/shape"
+	"tandem/pipeline/internal/shape"
 )
 
 // sokratesRankings returns a period's file as Sokrates names and orders it, and

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"tandem/formats/gitlog"
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/work"
 )
 
 // Sort ends the reshaping. It keeps only the files that some changeset holds,

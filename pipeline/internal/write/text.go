@@ -7,8 +7,8 @@ import (
 
 	"tandem/formats/manifest"
 	"tandem/formats/tsv"
-	"tandem/pipeline/pairs"
-	"tandem/pipeline/shape"
+	"tandem/pipeline/internal/pairs"
+	"tandem/pipeline/internal/shape"
 )
 
 // Text describes the ranked text files.

@@ -7,7 +7,7 @@ import (
 
 	"tandem/formats/gitlog"
 	"tandem/formats/table"
-	"tandem/pipeline/pairs"
+	"tandem/pipeline/internal/pairs"
 )
 
 // Trim leaves out the changesets that are in no period.

@@ -9,8 +9,8 @@ import (
 
 	"tandem/formats/gitlog"
 	"tandem/formats/manifest"
-	"tandem/pipeline/read"
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/read"
+	"tandem/pipeline/internal/work"
 )
 
 // A graph is a log with each commit once, newest first.

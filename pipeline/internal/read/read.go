@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"tandem/formats/gitlog"
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/work"
 )
 
 // A Log is everything that a repository's dumps say.

@@ -13,7 +13,7 @@ import (
 	"testing/iotest"
 
 	"tandem/formats/gitlog"
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/work"
 	"tandem/scripts/testkit"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/work"
 	"tandem/scripts/testkit"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"tandem/formats/gitlog"
 	"tandem/formats/manifest"
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/work"
 )
 
 // A selector makes a changeset of each commit that counts.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"tandem/pipeline/pairs"
+	"tandem/pipeline/internal/pairs"
 )
 
 type row struct{ first, second, same int32 }

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline/pairs"
-	"tandem/pipeline/shape"
+	"tandem/pipeline/internal/pairs"
+	"tandem/pipeline/internal/shape"
 )
 
 // A period is what the writer knows of one. Its slices go by its own file numbers.

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline/store"
+	"tandem/pipeline/internal/store"
 )
 
 // A Publication is the sole right to change one repository's files.

@@ -12,9 +12,9 @@ import (
 	"tandem/formats/manifest"
 	"tandem/formats/parquet"
 	"tandem/formats/table"
-	"tandem/pipeline/pairs"
-	"tandem/pipeline/shape"
-	"tandem/pipeline/work"
+	"tandem/pipeline/internal/pairs"
+	"tandem/pipeline/internal/shape"
+	"tandem/pipeline/internal/work"
 )
 
 // Options says what to write.
