@@ -1,18 +1,13 @@
 package pipeline
 
-import (
-	"errors"
-	"fmt"
-)
+import "tandem/pipeline/internal/outcome"
 
 // A UsageError means that the options or inputs were wrong and nothing was done.
-type UsageError struct{ Err error }
+// Its field Err is the cause.
+type UsageError = outcome.UsageError
 
-func (e *UsageError) Error() string { return e.Err.Error() }
-func (e *UsageError) Unwrap() error { return e.Err }
-
-func usagef(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
+func usagef(format string, args ...any) error { return outcome.Usagef(format, args...) }
 
 // ErrFailed means that some repositories failed, and the rest were published.
 // Each one's [Result] has its cause.
-var ErrFailed = errors.New("not every repository is up to date")
+var ErrFailed = outcome.ErrFailed

@@ -1,17 +1,20 @@
 package pipeline
 
-import "tandem/formats/manifest"
+import (
+	"tandem/formats/manifest"
+	"tandem/pipeline/internal/outcome"
+)
 
 // State is what a run did with a repository.
-type State string
+type State = outcome.State
 
 // The states of a [Result].
 const (
-	Changed   State = "changed"
-	Unchanged State = "unchanged"
-	Failed    State = "failed"
-	Absent    State = "absent" // In the output folder, but not among the inputs.
-	Pruned    State = "pruned"
+	Changed   = outcome.Changed
+	Unchanged = outcome.Unchanged
+	Failed    = outcome.Failed
+	Absent    = outcome.Absent // In the output folder, but not among the inputs.
+	Pruned    = outcome.Pruned
 )
 
 // A Result is the outcome for one repository.

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tandem/pipeline"
+	"tandem/pipeline/internal/outcome"
 	"tandem/pipeline/internal/store"
 )
 
@@ -29,6 +29,9 @@ type Options struct {
 	// ExactRenames finds only the renames that leave a file as it was, which
 	// takes no file contents and so works in a blobless clone.
 	ExactRenames bool
+	// PerRepo, if set, returns the settings of one repository. It is given those
+	// above, and is called once for each clone before any is dumped.
+	PerRepo func(repo string, defaults RepoOptions) RepoOptions
 	// Force dumps every clone from scratch.
 	Force bool
 	// Prune deletes the dumps that Run once wrote for clones that are now gone.
@@ -39,23 +42,36 @@ type Options struct {
 	OnResult func(r Result, done, total int)
 }
 
+// RepoOptions are the fields of [Options] that can differ between repositories.
+type RepoOptions struct {
+	Ref          string
+	ExactRenames bool
+}
+
 // Run dumps the clones at paths, each a work tree, a bare clone or a folder of
 // them, and returns the results by name. A clone that fails stops no other, and
 // makes the error [pipeline.ErrFailed]. After a [pipeline.UsageError] nothing was done.
 func Run(ctx context.Context, paths []string, opts Options) ([]Result, error) {
 	clones, err := find(paths)
 	if err = cmp.Or(opts.check(), err); err != nil {
-		return nil, &pipeline.UsageError{Err: err}
+		return nil, &outcome.UsageError{Err: err}
 	}
 	d := &dumper{Options: opts, total: len(clones)}
 	if d.gitVersion, err = gitVersion(ctx); err != nil {
 		return nil, err
 	}
 	if d.out, err = store.At(opts.Out); err != nil {
-		return nil, &pipeline.UsageError{Err: err}
+		return nil, &outcome.UsageError{Err: err}
 	}
 	if err := d.out.Prepare(ctx); err != nil {
 		return nil, err
+	}
+
+	for i, c := range clones {
+		clones[i].options = RepoOptions{Ref: opts.Ref, ExactRenames: opts.ExactRenames}
+		if opts.PerRepo != nil {
+			clones[i].options = opts.PerRepo(c.name, clones[i].options)
+		}
 	}
 
 	var g errgroup.Group
@@ -74,7 +90,7 @@ func Run(ctx context.Context, paths []string, opts Options) ([]Result, error) {
 		err = d.sweep(ctx, clones)
 	}
 	if err == nil && slices.ContainsFunc(d.results, func(r Result) bool { return r.Err != nil }) {
-		err = pipeline.ErrFailed
+		err = outcome.ErrFailed
 	}
 	slices.SortFunc(d.results, func(a, b Result) int { return cmp.Compare(a.Repo, b.Repo) })
 	return d.results, err
@@ -103,7 +119,7 @@ type dumper struct {
 
 func (d *dumper) report(name string, r Result, err error) {
 	if err != nil {
-		r = Result{State: pipeline.Failed, Err: err}
+		r = Result{State: outcome.Failed, Err: err}
 	}
 	r.Repo = name
 	d.mu.Lock()

@@ -12,9 +12,10 @@ import (
 
 // A clone is a repository to dump, or a place where the search for them failed.
 type clone struct {
-	name string
-	dir  string // Absolute.
-	err  error
+	name    string
+	dir     string // Absolute.
+	err     error
+	options RepoOptions
 }
 
 // find returns the clones at paths. It fails if there is none at all.
@@ -69,7 +70,7 @@ func search(dir, prefix string) []clone {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		name := path.Join(path.Dir(prefix), filepath.Base(dir))
-		return []clone{{name, dir, fmt.Errorf("cannot look for clones: %w", err)}}
+		return []clone{{name: name, dir: dir, err: fmt.Errorf("cannot look for clones: %w", err)}}
 	}
 	var clones []clone
 	for _, entry := range entries {

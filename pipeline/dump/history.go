@@ -53,15 +53,15 @@ func (o origin) outdates(old origin) string {
 
 // inspect reads the origin before any commit is dumped, so that a clone which
 // changes meanwhile is found out by the next run.
-func (d *dumper) inspect(ctx context.Context, dir string) (*history, error) {
-	repo, err := openRepository(ctx, dir)
+func (d *dumper) inspect(ctx context.Context, c clone) (*history, error) {
+	repo, err := openRepository(ctx, c.dir)
 	if err != nil {
 		return nil, err
 	}
 	h := &history{repository: repo}
-	h.ExactRenames = d.ExactRenames
+	h.ExactRenames = c.options.ExactRenames
 	h.Command = checksum(fmt.Append(nil, d.gitVersion, settings, logFlags))
-	if h.Head, err = repo.head(ctx, cmp.Or(d.Ref, "HEAD")); err != nil || h.Head == "" {
+	if h.Head, err = repo.head(ctx, cmp.Or(c.options.Ref, "HEAD")); err != nil || h.Head == "" {
 		return h, err
 	}
 

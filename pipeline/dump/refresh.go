@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline"
+	"tandem/pipeline/internal/outcome"
 	"tandem/pipeline/internal/store"
 )
 
@@ -27,7 +27,7 @@ func (d *dumper) refresh(ctx context.Context, c clone) (r Result, err error) {
 	if err != nil {
 		return r, err
 	}
-	h, err := d.inspect(ctx, c.dir)
+	h, err := d.inspect(ctx, c)
 	if err != nil {
 		return r, err
 	}
@@ -37,14 +37,14 @@ func (d *dumper) refresh(ctx context.Context, c clone) (r Result, err error) {
 	var s *splice
 	if old != nil {
 		if old.origin == h.origin {
-			return Result{State: pipeline.Unchanged}, nil
+			return Result{State: outcome.Unchanged}, nil
 		}
 		if s, reason, err = planSplice(ctx, h, old); err != nil {
 			return r, err
 		}
 	}
 
-	r = Result{State: pipeline.Changed, Reason: reason, Notes: h.notes}
+	r = Result{State: outcome.Changed, Reason: reason, Notes: h.notes}
 	frames := concat()
 	if s != nil {
 		frames, r.Commits = s.frames(ctx), len(s.fresh)

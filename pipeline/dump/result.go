@@ -1,12 +1,12 @@
 package dump
 
-import "tandem/pipeline"
+import "tandem/pipeline/internal/outcome"
 
 // A Result is the outcome for one repository.
 type Result struct {
 	Repo string
 	// State is what became of its dump, which stays if it is failed or absent.
-	State pipeline.State
+	State outcome.State
 	// Reason says why a changed dump was written.
 	Reason string
 	// Commits is how many commits git was asked for.

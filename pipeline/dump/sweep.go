@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline"
+	"tandem/pipeline/internal/outcome"
 )
 
 // sweep reports, or prunes, the dumps whose clones are gone.
@@ -27,9 +27,9 @@ func (d *dumper) sweep(ctx context.Context, clones []clone) error {
 		switch {
 		case !ok || present[name] || f.Stream || !d.wrote(ctx, name):
 		case prune:
-			d.report(name, Result{State: pipeline.Pruned}, d.remove(ctx, name))
+			d.report(name, Result{State: outcome.Pruned}, d.remove(ctx, name))
 		default:
-			d.report(name, Result{State: pipeline.Absent}, nil)
+			d.report(name, Result{State: outcome.Absent}, nil)
 		}
 	}
 	return context.Cause(ctx)
