@@ -97,8 +97,11 @@ func (c *config) setRead() {
 	var err error
 	c.read.Pretty, err = gitlog.ParsePretty(c.Pretty)
 	c.check("pretty", err)
-	c.read.CommitterDate = c.oneOf("date", c.Date, "author", "committer") == "committer"
-	c.need(c.read.CommitterDate, gitlog.HasDate, "--date committer")
+	c.read.Date = gitlog.AuthorDate
+	if c.oneOf("date", c.Date, "author", "committer") == "committer" {
+		c.read.Date = gitlog.CommitterDate
+	}
+	c.need(c.read.Date == gitlog.CommitterDate, gitlog.HasDate, "--date committer")
 	c.read.Ticket = gitlog.NewTicket(c.regexp("ticket", c.Ticket))
 }
 

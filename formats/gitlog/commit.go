@@ -2,13 +2,20 @@ package gitlog
 
 // A Commit is one header and its listing. A [Log] has the rest of it.
 type Commit struct {
-	// Time is in Unix seconds. A date without a zone is read as UTC.
+	// Time is the date that [Options.Date] chose, in Unix seconds. A date
+	// without a zone is read as UTC.
 	Time int64
+	// AuthorDay is the day on the author's own calendar, counted from 1970. It
+	// is the committer's where the header has no other date.
+	AuthorDay int32
 	// ID is a number in [Log.IDs], or [NoID].
 	ID int32
-	// Author and Ticket are numbers in the log's tables. Each is 0, the
+	// Author, Ticket and Subject are numbers in the log's tables. Each is 0, the
 	// empty string, unless [Options] asked for it.
-	Author, Ticket int32
+	Author, Ticket, Subject int32
+	// Subtree numbers, in [Log.Subtrees], the folder in the git-subtree-dir
+	// trailer of a merge, or of a root in a dump that shows parents.
+	Subtree int32
 	// Line is where a one-line header stands in the dump.
 	Line int32
 	// In a block, parents starts with the commit's own id.
@@ -16,6 +23,10 @@ type Commit struct {
 	// Merge is set where the header names several parents, and Grafted at the
 	// marked edge of a shallow clone.
 	Merge, Grafted bool
+	// Head is set on a commit that is decorated with HEAD.
+	Head bool
+	// Matched is set if [Options.Message] matches the message.
+	Matched bool
 }
 
 type extent struct{ from, to uint32 }
@@ -30,9 +41,7 @@ func (c *Commit) Root() bool { return c.parents.from == c.parents.to }
 func (c *Commit) Empty() bool { return c.changes.from == c.changes.to }
 
 // Day returns the commit's UTC day, counted from 1970.
-func (c *Commit) Day() int32 {
-	return int32((c.Time-firstSecond)/secondsPerDay + firstSecond/secondsPerDay)
-}
+func (c *Commit) Day() int32 { return dayOf(c.Time) }
 
 // A Change is a path's number and what a commit did to it.
 type Change uint32
@@ -40,7 +49,7 @@ type Change uint32
 // Kind is what a commit did to a path.
 type Kind uint8
 
-// A rename is two changes: RenamedFrom, then RenamedTo. A copy is Added.
+// A rename is two changes: RenamedFrom, and then RenamedTo or MovedTo.
 const (
 	Touched Kind = iota // The listing shows no status.
 	Modified
@@ -48,9 +57,19 @@ const (
 	Deleted
 	RenamedFrom
 	RenamedTo
+	MovedTo // A rename that left the content as it was: git's R100.
+	Copied  // The new path of a copy. Its source is not listed.
+	TypeChanged
 )
 
-const kindBits = 3
+// IsRenameTarget reports whether k is the second change of a rename.
+func (k Kind) IsRenameTarget() bool { return k == RenamedTo || k == MovedTo }
+
+// Letter returns git's status letter, which is R for both changes of a rename,
+// or 0 for [Touched].
+func (k Kind) Letter() byte { return "\x00MADRRRCT"[k] }
+
+const kindBits = 4
 
 // NewChange returns a change to the path with the given number.
 func NewChange(path int32, kind Kind) Change { return Change(path)<<kindBits | Change(kind) }

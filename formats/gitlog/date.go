@@ -7,11 +7,25 @@ const (
 	lastSecond  = 253402300799
 )
 
+// A date is an instant, with the zone that it was written in.
+type date struct {
+	unix   int64
+	offset int64 // Seconds east of UTC.
+}
+
+// localDay returns the day on the calendar of the date's own zone.
+func (d date) localDay() int32 { return dayOf(min(max(d.unix+d.offset, firstSecond), lastSecond)) }
+
+// dayOf counts days from 1970, rounding down also before that year.
+func dayOf(unix int64) int32 {
+	return int32((unix-firstSecond)/secondsPerDay + firstSecond/secondsPerDay)
+}
+
 // parseDate reads a date in one of git's exact styles from the start of b. It
 // returns the time and the bytes used, or 0 bytes for any other style.
 // Package time is slower by far, and refuses zones that git prints.
-func parseDate(b []byte) (unix int64, n int) {
-	var year, month, day, clock int64
+func parseDate(b []byte) (d date, n int) {
+	var unix, year, month, day, clock int64
 	switch at := func(i int, c byte) bool { return i < len(b) && b[i] == c }; {
 	case at(3, ' ') && at(7, ' ') && !isDigit(b[0]): // Wed Mar 13 11:00:00 2024
 		day, n = number(b, 8)
@@ -32,18 +46,18 @@ func parseDate(b []byte) (unix int64, n int) {
 	default: // 1710327600
 		unix, n = number(b, 0)
 		// Alone, a number such as 20240313 is more likely a day than a time in 1970.
-		_, end := zoneAt(b, n)
+		offset, end := zoneAt(b, n)
 		if unix < 0 || end == n && n > 3 && n != 9 && n != 10 {
-			return 0, 0
+			return date{}, 0
 		}
-		return min(unix, lastSecond), end
+		return date{min(unix, lastSecond), offset}, end
 	}
 	if year < 0 || month < 1 || month > 12 || day < 1 || day > 31 || clock < 0 {
-		return 0, 0
+		return date{}, 0
 	}
 	offset, n := zoneAt(b, n)
 	unix = civilDay(min(year, 10000), month, day)*secondsPerDay + clock - offset
-	return min(max(unix, firstSecond), lastSecond), n
+	return date{min(max(unix, firstSecond), lastSecond), offset}, n
 }
 
 // civilDay counts from 1970, in years that start in March so that leap days come last.

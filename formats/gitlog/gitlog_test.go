@@ -17,7 +17,7 @@ func TestDatesAgreeWithPackageTime(t *testing.T) {
 		when := time.Unix(dice.Int64N(6e9)-1e9, 0).In(time.FixedZone("", (dice.IntN(100)-48)*900))
 		for _, layout := range []string{"Mon Jan 2 15:04:05 2006 -0700", "Mon, 2 Jan 2006 15:04:05 -0700", "2006-01-02 15:04:05 -0700", time.RFC3339} {
 			text := when.Format(layout)
-			if got, n := parseDate([]byte(text + "|rest")); got != when.Unix() || n != len(text) {
+			if got, n := parseDate([]byte(text + "|rest")); got.unix != when.Unix() || n != len(text) {
 				t.Fatalf("%s: got %d in %d bytes, want %d", text, got, n, when.Unix())
 			}
 		}
@@ -32,8 +32,8 @@ func TestDatesAgreeWithPackageTime(t *testing.T) {
 		"20240313": "", "3 months ago": "", "Wed Mar 13 11:00": "", "13/03/24": "", "2024-13-03": "",
 	} {
 		got := ""
-		if unix, n := parseDate([]byte(text)); n == len(text) {
-			got = time.Unix(unix, 0).UTC().Format(time.DateTime)
+		if d, n := parseDate([]byte(text)); n == len(text) {
+			got = time.Unix(d.unix, 0).UTC().Format(time.DateTime)
 		}
 		if got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)

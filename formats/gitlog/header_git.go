@@ -9,6 +9,8 @@ type gitHeader struct {
 	dated bool
 	// untrimmed is set where empty lines of messages still have their indent.
 	untrimmed bool
+	// showsParents is set where a commit without parents is a root.
+	showsParents bool
 }
 
 const indent = "    "
@@ -75,13 +77,18 @@ func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
 	if len(p.ids.names) > parents {
 		p.shown |= HasParents
 	}
-	c.Grafted = isGrafted(remarks)
+	for rest := remarks; len(rest) > 0; {
+		var list []byte
+		_, rest, _ = bytes.Cut(rest, []byte("("))
+		list, rest, _ = bytes.Cut(rest, []byte(") "))
+		c.decorate(bytes.TrimSuffix(list, []byte(")")))
+	}
 
 	pos, dated := h.parseFields(p, c, pos, parents)
 	if p.atEnd(pos) && (h.dated && !dated || !p.ended(pos)) {
 		return 0, p.errorAt(start, causeCutHeader, Remake)
 	}
-	pos, err := h.parseMessage(p, p.skipBlanks(pos))
+	pos, err := h.parseMessage(p, c, p.skipBlanks(pos))
 	if err != nil || pos == len(p.data) || h.startsAt(&p.text, pos) {
 		return pos, err
 	}
@@ -113,14 +120,18 @@ func (h *gitHeader) isCut(p *parser, pos int) bool {
 	return hexLen(id) == len(id) || hexLen(id) >= h.idLen && !bytes.Contains(id, []byte("\ncommit "))
 }
 
-func isGrafted(decorations []byte) bool {
-	return len(decorations) > 0 &&
-		(bytes.Contains(decorations, []byte("(grafted)")) || bytes.Contains(decorations, []byte("(grafted,")))
+// decorate reads a list such as "grafted, HEAD -> main, tag: v1".
+func (c *Commit) decorate(list []byte) {
+	for name := range bytes.SplitSeq(list, []byte(", ")) {
+		c.Grafted = c.Grafted || string(name) == "grafted"
+		c.Head = c.Head || string(name) == "HEAD" || hasPrefix(name, "HEAD -> ")
+	}
 }
 
 // parseFields reads up to the blank line, passing over signatures and the like.
 // The commit's parents start at that offset in p.ids.names.
 func (h *gitHeader) parseFields(p *parser, c *Commit, pos, parents int) (next int, dated bool) {
+	var shown dates
 	for pos < len(p.data) && (!p.block.style.special[p.data[pos]] || !p.blank(pos) && !h.startsAt(&p.text, pos)) {
 		var line []byte
 		line, pos = p.line(pos)
@@ -132,10 +143,10 @@ func (h *gitHeader) parseFields(p *parser, c *Commit, pos, parents int) (next in
 		switch name := line[:space]; string(name) {
 		case "Author:":
 			h.setAuthor(p, value)
-		case "Date:", "AuthorDate:", "CommitDate:":
-			if dated = true; p.opts.CommitterDate == (name[0] == 'C') {
-				p.setDate(c, bytes.TrimSpace(value))
-			}
+		case "Date:", "AuthorDate:":
+			shown.author, shown.hasAuthor = bytes.TrimSpace(value), true
+		case "CommitDate:":
+			shown.committer, shown.hasCommitter = bytes.TrimSpace(value), true
 		case "Merge:":
 			if len(p.ids.names) == parents {
 				p.addParents(value)
@@ -149,13 +160,14 @@ func (h *gitHeader) parseFields(p *parser, c *Commit, pos, parents int) (next in
 			end := bytes.LastIndexByte(value, '>') + 1
 			if name[0] == 'a' {
 				h.setAuthor(p, value[:end])
-			}
-			if dated = true; p.opts.CommitterDate == (name[0] == 'c') {
-				p.setDate(c, bytes.TrimSpace(value[end:]))
+				shown.author, shown.hasAuthor = bytes.TrimSpace(value[end:]), true
+			} else {
+				shown.committer, shown.hasCommitter = bytes.TrimSpace(value[end:]), true
 			}
 		}
 	}
-	return pos, dated
+	p.setDates(c, &shown)
+	return pos, shown.hasAuthor || shown.hasCommitter
 }
 
 func (h *gitHeader) setAuthor(p *parser, ident []byte) {

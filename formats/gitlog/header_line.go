@@ -2,7 +2,6 @@ package gitlog
 
 import (
 	"bytes"
-	"slices"
 )
 
 // A layout is where a dump with one-line headers has blank lines.
@@ -108,30 +107,34 @@ func (h *lineHeader) parse(p *parser, c *Commit, start int) (int, error) {
 
 func (h *lineHeader) record(p *parser, c *Commit, m *match) {
 	p.addID(m.text[id])
-	date := authorDate
-	if p.opts.CommitterDate {
-		date = committerDate
-	}
+	var shown dates
 	for _, part := range h.parts {
 		switch text := m.text[part.role]; part.role {
 		case parents:
 			p.addParents(text)
 			p.shown |= HasParents | HasMerges
-		case date:
-			p.setDate(c, text)
+		case authorDate:
+			shown.author, shown.hasAuthor = text, true
+		case committerDate:
+			shown.committer, shown.hasCommitter = text, true
 		case name:
 			p.shown |= HasAuthor
 		case email:
 			p.shown |= HasAuthor | HasEmail
 		case decorations:
-			c.Grafted = isGrafted(slices.Concat([]byte("("), bytes.Trim(text, " ()"), []byte(")")))
+			c.decorate(bytes.Trim(text, " ()"))
 		case subject:
 			// --oneline puts decorations before the subject.
-			c.Grafted = c.Grafted || hasPrefix(text, "(grafted") && isGrafted(text)
-			if p.shown |= HasMessage; p.opts.Ticket != nil && p.opts.Ticket.mayMatch(text) {
-				p.setTicket(text)
+			if hasPrefix(text, "(grafted") || hasPrefix(text, "(HEAD") {
+				list, _, _ := bytes.Cut(text[1:], []byte(") "))
+				c.decorate(bytes.TrimSuffix(list, []byte(")")))
+			}
+			p.shown |= HasMessage
+			if p.wantsMessage(text) {
+				p.setMessage(c, text)
 			}
 		}
 	}
+	p.setDates(c, &shown)
 	p.setAuthor(m.text[name], m.text[email])
 }

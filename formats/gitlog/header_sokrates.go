@@ -46,7 +46,7 @@ func (h *sokratesHeader) parse(p *parser, c *Commit, pos int) (int, error) {
 	name, _, _ = bytes.Cut(name, []byte{' '})
 	c.Line = int32(p.lineAt(pos))
 	p.addID(id)
-	p.setDate(c, day)
+	p.setDates(c, &dates{author: day, hasAuthor: true})
 	p.setAuthor(withSpaces(name), email)
 	p.shown |= HasAuthor | HasEmail
 	for bytes.HasPrefix(p.data[pos:], shared) {

@@ -53,7 +53,7 @@ func cutStatus(t *text, entry []byte) (status, paths []byte, ok bool) {
 		letters++
 	}
 	_, rest := cutDigits(status[letters:])
-	return status[:letters], paths, letters > 0 && len(rest) == 0 && t.nul == (paths == nil)
+	return status, paths, letters > 0 && len(rest) == 0 && t.nul == (paths == nil)
 }
 
 func isStatusLetter(c byte) bool {
@@ -62,6 +62,10 @@ func isStatusLetter(c byte) bool {
 
 func (p *parser) parseStatus(status, paths []byte, pos, next int) (int, error) {
 	kind := Modified
+	exact := string(status) == "R100"
+	for isDigit(status[len(status)-1]) {
+		status = status[:len(status)-1]
+	}
 	// A merge shown with -c has a letter for each parent, and always one path.
 	switch last := status[len(status)-1]; {
 	case len(status) == 1 && (last == 'R' || last == 'C'):
@@ -71,8 +75,12 @@ func (p *parser) parseStatus(status, paths []byte, pos, next int) (int, error) {
 		} else {
 			old, paths, _ = bytes.Cut(paths, []byte{'\t'})
 		}
-		if kind = Added; last == 'R' {
+		kind = Copied
+		if last == 'R' {
 			kind = RenamedTo
+			if exact {
+				kind = MovedTo
+			}
 			p.shown |= HasRenames
 			if err := p.addPath(old, RenamedFrom, pos); err != nil {
 				return 0, err
@@ -82,6 +90,8 @@ func (p *parser) parseStatus(status, paths []byte, pos, next int) (int, error) {
 		kind = Added
 	case last == 'D':
 		kind = Deleted
+	case last == 'T' && status[0] == 'T':
+		kind = TypeChanged
 	}
 	if p.nul {
 		paths, next = p.pathEntry(next)

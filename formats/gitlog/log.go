@@ -10,7 +10,9 @@ import (
 type Log struct {
 	Commits []Commit
 	// IDs holds the ids of the commits and their parents, as the dump spells them.
-	IDs, Paths, Authors, Tickets Names
+	IDs, Paths Names
+	// Number 0 in each of these is the empty string.
+	Authors, Tickets, Subjects, Subtrees Names
 	// Abbreviated is set if ids that must be compared are of several widths.
 	Abbreviated bool
 
@@ -40,10 +42,11 @@ func (l *Log) Parse(b *Block, opts Options) error {
 	known := cmp.Or(l.known.Load(), &snapshot{})
 	p := &b.parser
 	p.ids.findIn(&Names{}) // Few are known, and those are mostly from the last block.
+	p.subjects.findIn(&Names{})
 	p.paths.findIn(&known.paths)
 	p.authors.findIn(&known.authors)
 	p.tickets.findIn(&known.tickets)
-	for _, missing := range [...][]hashed{p.ids.names, p.paths.names, p.authors.names, p.tickets.names} {
+	for _, missing := range [...][]hashed{p.ids.names, p.paths.names, p.authors.names, p.tickets.names, p.subjects.names} {
 		for i, h := range missing {
 			missing[i].name = view(p.keep([]byte(h.name)))
 		}
@@ -61,11 +64,14 @@ func (l *Log) Append(b *Block) {
 	if l.Authors.Len() == 0 {
 		l.Authors.Add("")
 		l.Tickets.Add("")
+		l.Subjects.Add("")
+		l.Subtrees.Add("")
 	}
 	p.ids.addTo(&l.IDs)
 	p.paths.addTo(&l.Paths)
 	p.authors.addTo(&l.Authors)
 	p.tickets.addTo(&l.Tickets)
+	p.subjects.addTo(&l.Subjects)
 	l.known.Store(&snapshot{l.Paths.snapshot(), l.Authors.snapshot(), l.Tickets.snapshot()})
 	ids, paths, authors, tickets := p.ids.numbers, p.paths.numbers, p.authors.numbers, p.tickets.numbers
 
@@ -92,6 +98,12 @@ func (l *Log) Append(b *Block) {
 		}
 		if len(tickets) > 0 {
 			c.Ticket = tickets[i]
+		}
+		if len(p.subjects.numbers) > 0 {
+			c.Subject = p.subjects.numbers[i]
+		}
+		if c.Subtree > 0 {
+			c.Subtree, _ = l.Subtrees.Add(p.subtrees[c.Subtree-1])
 		}
 		c.parents, c.changes = extent{from, uint32(len(l.parents))}, extent{c.changes.from + shift, c.changes.to + shift}
 		l.Commits = append(l.Commits, c)

@@ -1,9 +1,12 @@
 package gitlog
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // parseMessage passes over a message and its notes, and the blank lines after them.
-func (h *gitHeader) parseMessage(p *parser, start int) (int, error) {
+func (h *gitHeader) parseMessage(p *parser, c *Commit, start int) (int, error) {
 	pos, end, noted := start, start, false
 	for pos < len(p.data) {
 		notes := isNotes(&p.text, pos)
@@ -38,15 +41,36 @@ func (h *gitHeader) parseMessage(p *parser, start int) (int, error) {
 		}
 		pos = p.skipBlanks(next)
 	}
-	if p.opts.Ticket != nil && p.opts.Ticket.mayMatch(p.data[start:end]) {
+	if parents := len(p.ids.names) - int(c.parents.from) - 1; parents > 1 || parents == 0 && h.showsParents {
+		p.setSubtree(c, p.data[start:end])
+	}
+	if p.wantsMessage(p.data[start:end]) {
 		p.scratch = p.scratch[:0]
 		for line := range bytes.Lines(p.data[start:end]) {
 			p.scratch = append(p.scratch, bytes.TrimRight(bytes.TrimPrefix(line, []byte(indent)), "\r\n")...)
 			p.scratch = append(p.scratch, '\n')
 		}
-		p.setTicket(bytes.TrimSuffix(p.scratch, []byte{'\n'}))
+		p.setMessage(c, bytes.TrimSuffix(p.scratch, []byte{'\n'}))
 	}
 	return pos, nil
+}
+
+// setSubtree keeps the folder of a message's last git-subtree-dir trailer.
+func (p *parser) setSubtree(c *Commit, message []byte) {
+	const trailer = indent + "git-subtree-dir:"
+	if !bytes.Contains(message, []byte("-subtree-dir:")) {
+		return
+	}
+	for line := range bytes.Lines(message) {
+		if value, ok := bytes.CutPrefix(line, []byte(trailer)); ok {
+			folder := string(bytes.TrimSpace(value))
+			if unquoted, ok := Unquote(folder); ok {
+				folder = unquoted
+			}
+			p.subtrees = append(p.subtrees, strings.TrimRight(strings.TrimPrefix(folder, "./"), "/"))
+			c.Subtree = int32(len(p.subtrees))
+		}
+	}
 }
 
 // isNotes reports whether "Notes:" or "Notes (ref):" heads indented text at pos.

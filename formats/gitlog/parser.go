@@ -1,15 +1,32 @@
 package gitlog
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+)
+
+// Date says which of a commit's two dates is its [Commit.Time].
+type Date uint8
+
+// With AuthorDate or CommitterDate, a commit that shows only the other has no date.
+const (
+	// LandedDate is the committer's date where a commit shows one, and else the author's.
+	LandedDate Date = iota
+	AuthorDate
+	CommitterDate
+)
 
 // Options says what [Log.Parse] keeps beyond ids, dates and paths.
 type Options struct {
-	// CommitterDate takes the committer's date in place of the author's.
-	CommitterDate bool
+	Date Date
 	// Authors keeps each author as "name <e-mail>".
 	Authors bool
-	// Ticket, if not nil, keeps its first match in each message.
+	// Subjects keeps the first paragraph of each message, as one line.
+	Subjects bool
+	// Ticket, if not nil, keeps the key of its first match in each message.
 	Ticket *Ticket
+	// Message, if not nil, sets [Commit.Matched] where it matches.
+	Message *regexp.Regexp
 	// MostPaths, if not 0, lets a listing of bare paths be cut once it has more
 	// than that many. The rest are still checked.
 	MostPaths int
@@ -28,9 +45,11 @@ type parser struct {
 	// paths and kinds have each change.
 	paths mentions
 	kinds []Kind
-	// authors and tickets have one for each commit, or none if they are not wanted.
-	authors, tickets mentions
-	spelled          []byte // Holds the names that are not in the text as they stand.
+	// These have one for each commit, or none if they are not wanted.
+	authors, tickets, subjects mentions
+	subtrees                   []string // A commit's Subtree counts these from 1.
+	message                    *Ticket  // Prepared from opts.Message.
+	spelled                    []byte   // Holds the names that are not in the text as they stand.
 
 	shown   Fields // Of the last commit.
 	counted struct{ pos, line int }
@@ -43,6 +62,7 @@ func (b *Block) parse(opts Options) error {
 		text: text{data: b.data, endings: b.style.endings}, opts: opts, block: b, fields: NoCommits,
 		commits: p.commits[:0], ids: p.ids.emptied(), paths: p.paths.emptied(), kinds: p.kinds[:0],
 		authors: p.authors.emptied(), tickets: p.tickets.emptied(), spelled: p.spelled[:0], scratch: p.scratch,
+		subjects: p.subjects.emptied(), message: NewTicket(opts.Message),
 	}
 	p.counted.line = b.line
 	for pos := p.skipBlanks(0); pos < len(p.data); pos = p.skipBlanks(pos) {
@@ -52,6 +72,9 @@ func (b *Block) parse(opts Options) error {
 		}
 		if opts.Ticket != nil {
 			p.tickets.names = append(p.tickets.names, withHash(""))
+		}
+		if opts.Subjects {
+			p.subjects.names = append(p.subjects.names, withHash(""))
 		}
 		c := &p.commits[len(p.commits)-1]
 		c.parents.from, c.changes.from = uint32(len(p.ids.names)), uint32(len(p.paths.names))
@@ -99,16 +122,51 @@ func (p *parser) setAuthor(name, email []byte) {
 	}
 }
 
-func (p *parser) setDate(c *Commit, date []byte) {
-	// Git prints nothing for a date that it cannot read, and takes it for 1970.
-	if unix, n := parseDate(date); n == len(date) {
-		c.Time = unix
+// dates holds the text of a header's dates.
+type dates struct {
+	author, committer       []byte
+	hasAuthor, hasCommitter bool
+}
+
+// setDates takes an empty date for 1970, as git does: it prints nothing for one that it cannot read.
+func (p *parser) setDates(c *Commit, shown *dates) {
+	author, n := parseDate(shown.author)
+	hasAuthor := shown.hasAuthor && n == len(shown.author)
+	committer, hasCommitter := author, false
+	if shown.hasCommitter {
+		committer, n = parseDate(shown.committer)
+		hasCommitter = n == len(shown.committer)
+	}
+	if hasAuthor {
+		c.AuthorDay = author.localDay()
+	} else if hasCommitter {
+		c.AuthorDay = committer.localDay()
+	}
+	switch {
+	case hasCommitter && p.opts.Date != AuthorDate:
+		c.Time = committer.unix
+		p.shown |= HasDate
+	case hasAuthor && p.opts.Date != CommitterDate:
+		c.Time = author.unix
 		p.shown |= HasDate
 	}
 }
 
-func (p *parser) setTicket(message []byte) {
-	p.tickets.names[len(p.tickets.names)-1] = withHash(view(p.keep(p.opts.Ticket.pattern.Find(message))))
+// wantsMessage reports whether anything is to be kept of a message, given as it stands in the dump.
+func (p *parser) wantsMessage(text []byte) bool {
+	return p.opts.Subjects || p.opts.Ticket != nil && p.opts.Ticket.mayMatch(text) || p.message != nil && p.message.mayMatch(text)
+}
+
+// setMessage keeps what the options ask of a message, given without its indent.
+func (p *parser) setMessage(c *Commit, message []byte) {
+	if p.opts.Subjects {
+		paragraph, _, _ := bytes.Cut(message, []byte("\n\n"))
+		p.subjects.names[len(p.subjects.names)-1] = withHash(view(p.keep(bytes.ReplaceAll(paragraph, []byte("\n"), []byte(" ")))))
+	}
+	if p.opts.Ticket != nil {
+		p.tickets.names[len(p.tickets.names)-1] = withHash(view(p.keep(p.opts.Ticket.key(message))))
+	}
+	c.Matched = p.message != nil && p.message.mayMatch(message) && p.opts.Message.Match(message)
 }
 
 // lineAt returns the number of the line that holds pos.

@@ -2,6 +2,7 @@ package gitlog
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 )
 
@@ -18,13 +19,16 @@ var knownLines = []struct {
 // shortestID is git's shortest abbreviation by default.
 const shortestID = 7
 
+var parentsShown = regexp.MustCompile(`(?m)(^|\x00)(commit [0-9a-f]+|parent) [0-9a-f]{4}`)
+
 func (s *style) detectHeader(t *text, start int, pretty *Pretty) header {
 	if _, next, n := commitLine(t, start); n > 0 && (authorFollows(t, next) || pretty == nil) {
 		fields, _, _ := bytes.Cut(t.data[start:], []byte("\n"+indent))
 		return &gitHeader{
-			idLen:     n,
-			dated:     bytes.Contains(fields, []byte("Date: ")) || t.has(next, "tree "),
-			untrimmed: bytes.Contains(t.data, []byte("\n"+indent+"\n")) || bytes.Contains(t.data, []byte("\n"+indent+"\r\n")),
+			idLen:        n,
+			showsParents: parentsShown.Match(undecorated(t.data[:min(len(t.data), 4<<10)])),
+			dated:        bytes.Contains(fields, []byte("Date: ")) || t.has(next, "tree "),
+			untrimmed:    bytes.Contains(t.data, []byte("\n"+indent+"\n")) || bytes.Contains(t.data, []byte("\n"+indent+"\r\n")),
 		}
 	}
 	line, _ := t.line(start)

@@ -41,6 +41,23 @@ func NewTicket(pattern *regexp.Regexp) *Ticket {
 	return t
 }
 
+// key returns the first capture group that took part in the first match, or else the whole match.
+func (t *Ticket) key(message []byte) []byte {
+	if !t.mayMatch(message) {
+		return nil
+	}
+	groups := t.pattern.FindSubmatch(message)
+	if groups == nil {
+		return nil
+	}
+	for _, group := range groups[1:] {
+		if group != nil {
+			return group
+		}
+	}
+	return groups[0]
+}
+
 // required returns the class of a part that is one or more of it.
 func required(parts []*syntax.Regexp, i int) []rune {
 	if i < 0 || i == len(parts) {

@@ -134,4 +134,6 @@ func chooseRenames(g *graph, paths int, until int32, byOrder bool, counts *manif
 	return involved
 }
 
-func isBirth(kind gitlog.Kind) bool { return kind == gitlog.Added || kind == gitlog.RenamedTo }
+func isBirth(kind gitlog.Kind) bool {
+	return kind == gitlog.Added || kind == gitlog.Copied || kind.IsRenameTarget()
+}

@@ -46,7 +46,7 @@ func (t *tracker) replay(v *visit) {
 			births = true
 		case kind != gitlog.RenamedFrom:
 			changes[i] = gitlog.NewChange(t.touch(path, kind, isRoot), kind)
-		case changes[i+1].Kind() == gitlog.RenamedTo:
+		case changes[i+1].Kind().IsRenameTarget():
 			file := t.touch(path, kind, isRoot)
 			changes[i] = gitlog.NewChange(file, kind)
 			t.vacated, t.renames = append(t.vacated, path), append(t.renames, rename{path, file, day})
@@ -64,7 +64,7 @@ func (t *tracker) replay(v *visit) {
 			continue
 		}
 		var file int32
-		if kind == gitlog.RenamedTo {
+		if kind.IsRenameTarget() {
 			file = changes[i-1].Path()
 			t.end(path)
 			t.start(path, file)
