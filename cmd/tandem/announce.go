@@ -8,6 +8,15 @@ import (
 	"tandem/pipeline"
 )
 
+// displayFlags say how much run and dump tell of their work.
+type displayFlags struct{ json, quiet bool }
+
+func (d *displayFlags) declare(groups *flagGroups) {
+	set := groups.add("Running")
+	set.BoolVar(&d.json, "json", false, "print each repository's state as a line of JSON")
+	set.BoolVarP(&d.quiet, "quiet", "q", false, "print only errors on standard error")
+}
+
 // A jsonLine is what --json prints for a repository.
 type jsonLine struct {
 	Repo    string         `json:"repo"`

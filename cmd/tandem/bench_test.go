@@ -24,14 +24,16 @@ func bothWays(b *testing.B, binary string, base map[string]time.Duration, size i
 	args = append([]string{"--quiet", "--out", out}, args...)
 	for _, way := range []string{"api", "command"} {
 		b.Run(way, func(b *testing.B) {
-			o, inputs, err := parseRunFlags(args, "")
+			cmd := newRunCommand(streams{})
+			testkit.Must(b, cmd.ParseFlags(args))
+			opts, err := givenOptions(cmd, declareRunFlags)
 			testkit.Must(b, err)
 			var times []time.Duration
 			for b.Loop() {
 				testkit.Must(b, os.RemoveAll(out))
 				start := time.Now()
 				if way == "api" {
-					_, err := pipeline.Run(b.Context(), inputs, o.Options)
+					_, err := pipeline.Run(b.Context(), cmd.Flags().Args(), opts)
 					testkit.Must(b, err)
 				} else {
 					testkit.Output(b, exec.Command(binary, append([]string{"run"}, args...)...))

@@ -15,24 +15,36 @@ import (
 	"tandem/pipeline"
 )
 
-var commands = []command{runCommand, dumpCommand, relatedCommand, reportCommand}
+// The exit codes. A command that a signal stops exits with 128 plus the signal's number.
+const (
+	exitOK       = 0
+	exitFailed   = 1
+	exitUsage    = 2
+	exitWarnings = 3
+	exitSignal   = 128
+)
 
-type streams struct {
-	in       io.Reader
-	out, err io.Writer
-}
+var (
+	// errReported ends a command that has already printed its failures.
+	errReported = errors.New("already reported")
+	// errWarnings ends a command that has printed warnings, and was asked to fail on them.
+	errWarnings = fmt.Errorf("warnings: %w", errReported)
+)
 
 func usagef(format string, args ...any) error {
 	return &pipeline.UsageError{Err: fmt.Errorf(format, args...)}
 }
 
-// errReported ends a command that has already printed its failures.
-var errReported = errors.New("already reported")
-
 // interrupted is the cause of a context that a signal ended.
 type interrupted syscall.Signal
 
 func (s interrupted) Error() string { return "stopped: " + syscall.Signal(s).String() }
+
+// streams are the standard input, output and error of a command.
+type streams struct {
+	in       io.Reader
+	out, err io.Writer
+}
 
 func main() {
 	ctx, cancel := context.WithCancelCause(context.Background())
@@ -48,42 +60,30 @@ func main() {
 
 // tandem runs a command line and returns its exit code.
 func tandem(ctx context.Context, args []string, std streams) int {
-	err := dispatch(ctx, args, std)
+	root := newRootCommand(std)
+	root.SetArgs(append([]string{}, args...)) // For nil, cobra would read os.Args.
+	err := root.ExecuteContext(ctx)
 	if err == nil {
-		return 0
+		return exitOK
 	}
-	code := 1
-	if s, ok := errors.AsType[interrupted](context.Cause(ctx)); ok {
-		err, code = s, 128+int(s)
-	} else if errors.As(err, new(*pipeline.UsageError)) {
-		code = 2
+	if stop, ok := errors.AsType[interrupted](context.Cause(ctx)); ok {
+		err = stop
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(std.err, "tandem:", err)
+		fmt.Fprintln(std.err, "tandem:", plainError{err})
 	}
-	return code
+	return exitCode(err)
 }
 
-func dispatch(ctx context.Context, args []string, std streams) error {
-	if len(args) == 0 {
-		printOverview(std.err)
-		return &pipeline.UsageError{Err: errReported}
+func exitCode(err error) int {
+	if stop, ok := errors.AsType[interrupted](err); ok {
+		return exitSignal + int(stop)
 	}
-	switch args[0] {
-	case "help", "--help", "-h":
-		if len(args) > 1 {
-			return dispatch(ctx, []string{args[1], "--help"}, std)
-		}
-		printOverview(std.out)
-		return nil
-	case "version", "--version":
-		_, err := fmt.Fprintln(std.out, "tandem", pipeline.Version)
-		return err
+	switch {
+	case errors.As(err, new(*pipeline.UsageError)):
+		return exitUsage
+	case errors.Is(err, errWarnings):
+		return exitWarnings
 	}
-	for _, c := range commands {
-		if c.name == args[0] {
-			return c.execute(ctx, args[1:], std)
-		}
-	}
-	return usagef("unknown command %q; see tandem --help", args[0])
+	return exitFailed
 }

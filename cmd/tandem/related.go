@@ -1,34 +1,32 @@
 package main
 
 import (
-	"context"
 	"slices"
+
+	"github.com/spf13/cobra"
 
 	"tandem/pipeline/explore"
 )
 
-var relatedCommand = command{
-	name:    "related",
-	args:    "OUT REPO FILE...",
-	summary: "Print what else changes with some files",
-	about: `
+func newRelatedCommand(std streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "related [flags] OUT REPO FILE...",
+		Short: "Print what else changes with some files",
+		Long: `
 Prints the files that usually change with the given ones, best first, from the
 folder OUT that tandem run wrote. Paths start at the top of the repository, and
 an old name finds its renamed file. A FILE of - reads a list from standard input.`,
-	examples: `
+		Example: `
 tandem related out shop src/cart.go
 git diff --name-only | tandem related out shop -`,
-	setup: setupRelated,
-}
-
-func setupRelated(f *flags) action {
+	}
 	var q explore.Query
-	set := f.group("Flags")
+	set := cmd.Flags()
 	set.IntVar(&q.Top, "top", 10, "print at most `N` partners; 0 for all")
 	set.StringVar(&q.Period, "period", "", "the `NAME` of one of the run's periods, such as 90d or 2024 (default: all, or the widest)")
 	asJSON := set.Bool("json", false, "print a line of JSON for each partner")
 
-	return func(ctx context.Context, args []string, std streams) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) < 3 {
 			return usagef("related needs OUT, REPO and a FILE or -; see tandem related --help")
 		}
@@ -36,13 +34,13 @@ func setupRelated(f *flags) action {
 		q.Files = slices.DeleteFunc(slices.Clone(args[2:]), func(arg string) bool { return arg == "-" })
 		piped := len(q.Files) < len(args[2:])
 		if piped {
-			listed, err := explore.ReadPaths(ctx, std.in)
+			listed, err := explore.ReadPaths(cmd.Context(), std.in)
 			if err != nil {
 				return usagef("standard input: %w", err)
 			}
 			q.Files = append(q.Files, listed...)
 		}
-		answer, err := explore.Related(ctx, args[0], q)
+		answer, err := explore.Related(cmd.Context(), args[0], q)
 		if err != nil {
 			return plainError{err}
 		}
@@ -56,4 +54,5 @@ func setupRelated(f *flags) action {
 		}
 		return printPartners(std.out, answer)
 	}
+	return cmd
 }

@@ -1,33 +1,30 @@
 package main
 
 import (
-	"context"
+	"github.com/spf13/cobra"
 
 	"tandem/pipeline/explore"
 )
 
-var reportCommand = command{
-	name:    "report",
-	args:    "OUT",
-	summary: "Write a page to explore the results",
-	about: `
+func newReportCommand(std streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [flags] OUT",
+		Short: "Write a page to explore the results",
+		Long: `
 Writes one HTML page about the folder OUT that tandem run wrote. The page works
 offline, and holds the top pairs of each repository and period.`,
-	examples: `
+		Example: `
 tandem report --out report.html out
 tandem report --out shop.html --repo shop --top 20000 out`,
-	setup: setupReport,
-}
-
-func setupReport(f *flags) action {
+	}
 	var opts explore.ReportOptions
-	set := f.group("Flags")
+	set := cmd.Flags()
 	set.StringVar(&opts.Page, "out", "", "write the page to `FILE.html` (required)")
 	set.StringArrayVar(&opts.Repos, "repo", nil, "show only the repository `NAME`; repeatable")
 	set.IntVar(&opts.Top, "top", 0, "hold `N` pairs of each period (default: up to 5000, as many as keep the page small)")
 	quiet := set.BoolP("quiet", "q", false, "print only errors")
 
-	return func(ctx context.Context, args []string, std streams) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 || opts.Page == "" {
 			return usagef("report needs a page and one folder, as in: tandem report --out report.html OUT")
 		}
@@ -37,7 +34,7 @@ func setupReport(f *flags) action {
 		bar := newProgress(std.err, "Reading", *quiet)
 		defer bar.clear()
 		opts.Progress = func(done, total int) { bar.update(int64(done), int64(total)) }
-		result, err := explore.Report(ctx, args[0], opts)
+		result, err := explore.Report(cmd.Context(), args[0], opts)
 		if err != nil {
 			return plainError{err}
 		}
@@ -52,4 +49,5 @@ func setupReport(f *flags) action {
 		}
 		return nil
 	}
+	return cmd
 }

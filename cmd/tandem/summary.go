@@ -11,7 +11,8 @@ import (
 
 // A summary tells what a run did: each failure as it happens, and the counts at the end.
 type summary struct {
-	*runFlags
+	pipeline.Options
+	quiet bool
 	announcer
 }
 

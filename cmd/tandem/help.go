@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+const helpWidth = 100
+
+func newHelpCommand(std streams) *cobra.Command {
+	return &cobra.Command{
+		Use:   "help [COMMAND]",
+		Short: "Explain a command and its flags",
+		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+			var names []string
+			for _, command := range cmd.Root().Commands() {
+				if command.IsAvailableCommand() {
+					names = append(names, cobra.CompletionWithDesc(command.Name(), command.Short))
+				}
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topic, _, err := cmd.Root().Find(args)
+			if err != nil {
+				return err
+			}
+			if !topic.HasParent() && len(args) > 0 {
+				return refuseUnknownCommand(topic, args)
+			}
+			printHelp(std.out, topic)
+			return nil
+		},
+	}
+}
+
+func printHelp(w io.Writer, cmd *cobra.Command) {
+	usage := cmd.Use
+	if cmd.HasParent() {
+		usage = "tandem " + usage
+	}
+	fmt.Fprintf(w, "Usage: %s\n\n%s\n", usage, cmp.Or(strings.TrimSpace(cmd.Long), cmd.Short+"."))
+	if cmd.HasSubCommands() {
+		fmt.Fprint(w, "\nCommands:\n")
+		for _, command := range cmd.Commands() {
+			if !command.Hidden {
+				fmt.Fprintf(w, "  %-12s%s\n", command.Name(), command.Short)
+			}
+		}
+	}
+	if cmd.Example != "" {
+		fmt.Fprint(w, "\nExamples:\n")
+		for line := range strings.Lines(strings.TrimSpace(cmd.Example) + "\n") {
+			fmt.Fprint(w, "  ", line)
+		}
+	}
+	if cmd.HasSubCommands() {
+		fmt.Fprint(w, "\nRun tandem COMMAND --help to see a command's flags.\n")
+		return
+	}
+	for _, group := range groupsOf(cmd.Flags()) {
+		fmt.Fprintf(w, "\n%s:\n%s", group.Name(), group.FlagUsagesWrapped(helpWidth))
+	}
+}
+
+// groupsOf divides flags by their headings, in the order of their declaration.
+func groupsOf(flags *pflag.FlagSet) flagGroups {
+	var groups flagGroups
+	flags.SortFlags = false
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Name != "help" {
+			groups.add(headingOf(flag)).AddFlag(flag)
+		}
+	})
+	return groups
+}
+
+// nearest returns the name that typed is most likely a slip for, or "" if none is near.
+func nearest(typed string, names []string) string {
+	best := ""
+	least := len(typed)/4 + 2 // One edit is near, and one more for every four letters.
+	for _, name := range names {
+		distance := levenshtein.ComputeDistance(strings.ToLower(typed), name)
+		if strings.HasPrefix(name, typed) {
+			distance = min(distance, least-1)
+		}
+		if distance < least {
+			best = name
+			least = distance
+		}
+	}
+	if len(typed) < 2 {
+		return ""
+	}
+	return best
+}
