@@ -168,7 +168,7 @@ func (s s3Study) testKilledServer(t *testing.T) {
 	var parts atomic.Int32
 	s.Intercept(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if r.URL.Query().Has("partNumber") && parts.Add(1) == 3 {
-			s.Kill()
+			s.Server.Kill()
 		}
 		server.ServeHTTP(w, r)
 	})
@@ -177,7 +177,7 @@ func (s s3Study) testKilledServer(t *testing.T) {
 		t.Errorf("want each repository to fail for the server:\n%s", got)
 	}
 
-	s.Restart(t)
+	s.Server.Restart(t)
 	s.Ready(t)
 	left := s.Tree(t, s.out)
 	maps.DeleteFunc(left, func(name, _ string) bool { return strings.HasSuffix(name, ".tandem-lock") })

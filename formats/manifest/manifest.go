@@ -13,6 +13,11 @@ import (
 // FormatVersion is the version of the output folder that this package writes.
 const FormatVersion = 1
 
+// RulesVersion is the version of the counting rules. Raise it with any change
+// that gives other outputs for the same inputs and options, so that the next run
+// rebuilds what is stored. A manifest without one has version 0.
+const RulesVersion = 1
+
 // ErrNewer marks a manifest written by a later release.
 var ErrNewer = errors.New("written by a newer Tandem")
 
@@ -23,9 +28,10 @@ const (
 )
 
 // A Manifest records a repository's last successful run. A failure changes
-// only Status and Error, since the outputs of that run stay.
+// only Status, Error and CheckedAt, since the outputs of that run stay.
 type Manifest struct {
 	FormatVersion int       `json:"format_version"`
+	RulesVersion  int       `json:"rules_version"`
 	Repo          string    `json:"repo"`
 	Status        string    `json:"status"`
 	Error         string    `json:"error"`
@@ -33,6 +39,15 @@ type Manifest struct {
 	Head          string    `json:"head"`
 	AsOf          string    `json:"as_of"`
 	ToolVersion   string    `json:"tool_version"`
+	// CheckedAt is when tandem dump last tried the clone. Like Ref, LastCommit and
+	// Shallow, it is zero for a dump that tandem dump did not write.
+	CheckedAt time.Time `json:"checked_at,omitzero"`
+	// Ref is the branch, tag or commit that was dumped.
+	Ref string `json:"ref"`
+	// LastCommit is the day of that commit, such as 2024-01-31.
+	LastCommit string `json:"last_commit"`
+	// Shallow is set if the clone lacks its older history.
+	Shallow bool `json:"shallow"`
 	// Options holds every option that can change the outputs.
 	Options json.RawMessage `json:"options,omitempty"`
 	Inputs  []File          `json:"inputs,omitempty"`

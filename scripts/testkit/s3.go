@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"os/exec"
@@ -12,27 +15,47 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
-// The keys that an [S3] accepts.
+// The keys that an [S3] accepts, and the bucket that it starts with.
 const (
-	S3KeyID  = "TANDEMTESTKEYID"
+	S3KeyID  = "TANDEMTESTKEYID0"
 	S3Secret = "tandem-test-secret-key"
+	S3Bucket = "tandem"
 )
 
-// An S3 is a SeaweedFS server on loopback, which stops when its test ends.
+// An S3 is an object store on loopback, which stops when its test ends.
 type S3 struct {
-	*Server
+	Server   *Server
 	Endpoint *url.URL
-	Client   *minio.Client
+	Client   *s3.Client
 }
 
-// StartS3 starts a server, and skips the test without SeaweedFS.
+// S3Servers starts each kind of server, by its name.
+var S3Servers = map[string]func(testing.TB) *S3{"MinIO": StartS3, "SeaweedFS": startSeaweedFS}
+
+// StartS3 starts MinIO, and skips the test without it.
 func StartS3(t testing.TB) *S3 {
 	t.Helper()
-	weed, dir, ports := Program(t, "weed"), t.TempDir(), Ports(t, 8)
+	minio := Program(t, "minio")
+	dir := t.TempDir()
+	port := Ports(t, 1)[0]
+	cmd := exec.Command(minio, "server", "--quiet", fmt.Sprint("--address=127.0.0.1:", port), filepath.Join(dir, "data"))
+	cmd.Env = []string{
+		"HOME=" + dir, "MINIO_ROOT_USER=" + S3KeyID, "MINIO_ROOT_PASSWORD=" + S3Secret,
+		"MINIO_BROWSER=off", "MINIO_UPDATE=off", "MINIO_CALLHOME_ENABLE=off", "MINIO_CI_CD=on",
+	}
+	return startS3(t, cmd, port)
+}
+
+func startSeaweedFS(t testing.TB) *S3 {
+	t.Helper()
+	weed := Program(t, "weed")
+	dir := t.TempDir()
+	ports := Ports(t, 8)
 	config := WriteFile(t, filepath.Join(dir, "s3.json"), fmt.Sprintf(`{"identities": [{"name": "test",
 		"credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin", "Read", "Write", "List"]}]}`, S3KeyID, S3Secret))
 	args := []string{
@@ -48,13 +71,18 @@ func StartS3(t testing.TB) *S3 {
 		t.Cleanup(func() { _ = os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", service, ports[2*i+1])) })
 	}
 	cmd := exec.Command(weed, args...)
-	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir, "WEED_MASTER_VOLUME_GROWTH_COPY_1=1"}
-	s := &S3{Server: Start(t, cmd), Endpoint: &url.URL{Scheme: "http", Host: fmt.Sprint("127.0.0.1:", ports[0])}}
-	var err error
-	s.Client, err = minio.New(s.Endpoint.Host, &minio.Options{
-		Creds: credentials.NewStaticV4(S3KeyID, S3Secret, ""), Region: "us-east-1", MaxRetries: 1,
+	cmd.Dir = dir
+	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "WEED_MASTER_VOLUME_GROWTH_COPY_1=1"}
+	return startS3(t, cmd, ports[0])
+}
+
+func startS3(t testing.TB, cmd *exec.Cmd, port int) *S3 {
+	t.Helper()
+	s := &S3{Server: Start(t, cmd), Endpoint: &url.URL{Scheme: "http", Host: fmt.Sprint("127.0.0.1:", port)}}
+	s.Client = s3.New(s3.Options{
+		BaseEndpoint: new(s.Endpoint.String()), UsePathStyle: true, Region: "us-east-1", RetryMaxAttempts: 1,
+		Credentials: credentials.NewStaticCredentialsProvider(S3KeyID, S3Secret, ""),
 	})
-	Must(t, err)
 	s.Ready(t)
 	return s
 }
@@ -63,40 +91,59 @@ func StartS3(t testing.TB) *S3 {
 // takes the first and then warms up for some seconds.
 func (s *S3) Ready(t testing.TB) {
 	t.Helper()
-	s.Await(t, "SeaweedFS to take writes", func() bool {
+	s.Server.Await(t, "the server to take writes", func() bool {
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 		defer cancel()
-		_ = s.Client.MakeBucket(ctx, s3Bucket, minio.MakeBucketOptions{}) // The writes tell.
-		return s.put(ctx, "s3://"+s3Bucket+"/ready", "1") == nil && s.put(ctx, "s3://"+s3Bucket+"/ready", "2") == nil
+		_, _ = s.Client.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: new(S3Bucket)}) // The writes tell.
+		return s.put(ctx, "ready", "1") == nil && s.put(ctx, "ready", "2") == nil
 	})
 }
 
-const s3Bucket = "tandem"
-
-// Use points this process and its children at the server until the test ends,
-// and returns the address of a folder that is the test's own.
-func (s *S3) Use(t testing.TB) string {
+// UseS3Endpoint points this process and its children at a loopback server until
+// the test ends, with the test keys, and away from all real AWS configuration.
+func UseS3Endpoint(t testing.TB, endpoint string) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
 			t.Setenv(name, "")
 		}
 	}
-	t.Setenv("AWS_ENDPOINT_URL", s.Endpoint.String())
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	t.Setenv("AWS_CONFIG_FILE", os.DevNull)
+	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
+	t.Setenv("AWS_ENDPOINT_URL", endpoint)
 	t.Setenv("AWS_ACCESS_KEY_ID", S3KeyID)
 	t.Setenv("AWS_SECRET_ACCESS_KEY", S3Secret)
-	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
-	return "s3://" + s3Bucket + "/" + filepath.Base(filepath.Dir(t.TempDir()))
 }
 
-func splitAddress(address string) (bucket, key string) {
-	bucket, key, _ = strings.Cut(strings.TrimPrefix(address, "s3://"), "/")
-	return bucket, key
+// Use is [UseS3Endpoint] for this server. It returns the address of a folder that is the test's own.
+func (s *S3) Use(t testing.TB) string {
+	UseS3Endpoint(t, s.Endpoint.String())
+	dir := t.TempDir()
+	return "s3://" + S3Bucket + "/" + filepath.Base(filepath.Dir(dir)) + "-" + filepath.Base(dir)
 }
 
-func (s *S3) put(ctx context.Context, address, content string) error {
-	bucket, key := splitAddress(address)
-	_, err := s.Client.PutObject(ctx, bucket, key, strings.NewReader(content), int64(len(content)),
-		minio.PutObjectOptions{DisableContentSha256: true})
+// Intercept puts a proxy before the server for the rest of the test. It hands
+// each request to a function, which may pass it on to the server.
+func (s *S3) Intercept(t testing.TB, handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) {
+	server := httputil.NewSingleHostReverseProxy(s.Endpoint)
+	server.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, server) }))
+	t.Cleanup(proxy.Close)
+	t.Setenv("AWS_ENDPOINT_URL", proxy.URL)
+}
+
+// RefuseS3 answers a request with one of S3's errors.
+func RefuseS3(w http.ResponseWriter, r *http.Request, status int, code, message string) {
+	_, _ = io.Copy(io.Discard, r.Body)
+	w.WriteHeader(status)
+	fmt.Fprintf(w, "<Error><Code>%s</Code><Message>%s</Message></Error>", code, message)
+}
+
+// prefixOf returns what the keys in the folder at an address start with.
+func prefixOf(address string) string { return strings.TrimPrefix(address+"/", "s3://"+S3Bucket+"/") }
+
+func (s *S3) put(ctx context.Context, key, content string) error {
+	_, err := s.Client.PutObject(ctx, &s3.PutObjectInput{Bucket: new(S3Bucket), Key: &key, Body: strings.NewReader(content)})
 	return err
 }
 
@@ -104,23 +151,26 @@ func (s *S3) put(ctx context.Context, address, content string) error {
 func (s *S3) Put(t testing.TB, address string, files map[string]string) {
 	t.Helper()
 	for name, content := range files {
-		Must(t, s.put(t.Context(), address+"/"+name, content))
+		Must(t, s.put(t.Context(), prefixOf(address)+name, content))
 	}
 }
 
 // Tree is [Tree] for the folder at an address.
 func (s *S3) Tree(t testing.TB, address string) map[string]string {
 	t.Helper()
-	bucket, dir := splitAddress(address + "/")
 	files := map[string]string{}
-	for info := range s.Client.ListObjectsIter(t.Context(), bucket, minio.ListObjectsOptions{Prefix: dir, Recursive: true}) {
-		Must(t, info.Err)
-		object, err := s.Client.GetObject(t.Context(), bucket, info.Key, minio.GetObjectOptions{})
+	pages := s3.NewListObjectsV2Paginator(s.Client, &s3.ListObjectsV2Input{Bucket: new(S3Bucket), Prefix: new(prefixOf(address))})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(t.Context())
 		Must(t, err)
-		data, err := io.ReadAll(object)
-		Must(t, err)
-		Must(t, object.Close())
-		files[strings.TrimPrefix(info.Key, dir)] = string(data)
+		for _, listed := range page.Contents {
+			object, err := s.Client.GetObject(t.Context(), &s3.GetObjectInput{Bucket: new(S3Bucket), Key: listed.Key})
+			Must(t, err)
+			data, err := io.ReadAll(object.Body)
+			Must(t, err)
+			Must(t, object.Body.Close())
+			files[strings.TrimPrefix(*listed.Key, prefixOf(address))] = string(data)
+		}
 	}
 	return files
 }
@@ -128,10 +178,13 @@ func (s *S3) Tree(t testing.TB, address string) map[string]string {
 // Uploads returns the unfinished uploads under the folder at an address.
 func (s *S3) Uploads(t testing.TB, address string) (names []string) {
 	t.Helper()
-	bucket, dir := splitAddress(address + "/")
-	for upload := range s.Client.ListIncompleteUploads(t.Context(), bucket, dir, true) {
-		Must(t, upload.Err)
-		names = append(names, strings.TrimPrefix(upload.Key, dir))
+	// MinIO takes a prefix here for a whole key, so the filtering is ours.
+	listing, err := s.Client.ListMultipartUploads(t.Context(), &s3.ListMultipartUploadsInput{Bucket: new(S3Bucket)})
+	Must(t, err)
+	for _, upload := range listing.Uploads {
+		if name, ok := strings.CutPrefix(aws.ToString(upload.Key), prefixOf(address)); ok {
+			names = append(names, name)
+		}
 	}
 	return names
 }

@@ -2,9 +2,6 @@ package testkit
 
 import (
 	"net"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -77,15 +74,4 @@ func (s *Server) Await(t testing.TB, what string, done func() bool) {
 			t.Fatalf("gave up waiting for %s:\n%s", what, s.Log())
 		}
 	}
-}
-
-// Intercept puts a proxy before the server for the rest of the test. It hands
-// each request to a function, which may pass it on to the server.
-func (s *S3) Intercept(t testing.TB, handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) *httptest.Server {
-	server := httputil.NewSingleHostReverseProxy(s.Endpoint)
-	server.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, server) }))
-	t.Cleanup(proxy.Close)
-	t.Setenv("AWS_ENDPOINT_URL", proxy.URL)
-	return proxy
 }

@@ -103,7 +103,10 @@ func (o *output) Close() error {
 // replace, and completes and writes the manifest.
 func (p *Publication) Commit(m *manifest.Manifest) error {
 	slices.SortFunc(p.outputs, func(a, b manifest.File) int { return strings.Compare(a.Path, b.Path) })
-	m.Status, m.GeneratedAt, m.Outputs = manifest.OK, time.Now().UTC().Truncate(time.Second), p.outputs
+	m.Status = manifest.OK
+	m.RulesVersion = manifest.RulesVersion
+	m.GeneratedAt = time.Now().UTC().Truncate(time.Second)
+	m.Outputs = p.outputs
 	if err := p.removeStale(); err != nil {
 		return err
 	}
@@ -131,9 +134,7 @@ func (p *Publication) Fail(cause error) (*manifest.Manifest, error) {
 		m = *p.Previous
 	}
 	m.Status, m.Error = manifest.Failed, cause.Error()
-	if err := p.tx.Rollback(); err != nil {
-		return nil, err
-	}
+	p.tx.Rollback()
 	return &m, p.commitManifest(&m)
 }
 

@@ -18,6 +18,7 @@ const (
 	New            Reason = "new"
 	Damaged        Reason = "manifest damaged"
 	LastRunFailed  Reason = "last run failed"
+	RulesChanged   Reason = "counting rules changed"
 	OptionsChanged Reason = "options changed"
 	AsOfChanged    Reason = "as-of changed"
 	InputChanged   Reason = "input changed"
@@ -35,6 +36,8 @@ func (p *Publication) Stale(ctx context.Context, want *manifest.Manifest, sameIn
 		return New
 	case have.Status != manifest.OK:
 		return LastRunFailed
+	case have.RulesVersion != manifest.RulesVersion:
+		return RulesChanged
 	case have.FormatVersion != want.FormatVersion || !bytes.Equal(have.Options, want.Options):
 		return OptionsChanged
 	case have.AsOf != want.AsOf:

@@ -1,101 +1,245 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
 	"net"
 	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/logging"
 )
 
-// An s3Client is the connection to one server, shared by all its addresses.
-type s3Client struct {
-	api      *minio.Core
-	keys     credentials.Value
-	attempts int
-	health   health
-
-	// stall is how long a connection may be silent before it counts as broken.
-	stall time.Duration
-	// leaseTime is how long a lease outlives its last renewal.
-	leaseTime time.Duration
+// A bucket is the connection that all addresses in one bucket share.
+type bucket struct {
+	name       string
+	connecting sync.Mutex
+	client     atomic.Pointer[s3.Client] // It is nil before the first request.
+	outage     atomic.Pointer[outage]
+	successes  atomic.Int64
 }
 
-var s3Clients sync.Map // By s3Config.
+// An outage makes requests fail at once for a while, so that each repository of
+// a large batch does not wait through the same retries.
+type outage struct {
+	cause error
+	until time.Time
+}
 
-func sharedClient() (*s3Client, error) {
-	config := configFromEnv()
-	shared, ok := s3Clients.Load(config)
-	if !ok {
-		c, err := newS3Client(config)
-		if err != nil {
-			return nil, err
-		}
-		shared, _ = s3Clients.LoadOrStore(config, c)
+var buckets sync.Map
+
+// bucketNamed returns the same bucket for as long as the AWS_* variables stay the same.
+func bucketNamed(name string) *bucket {
+	settings := slices.DeleteFunc(os.Environ(), func(v string) bool { return !strings.HasPrefix(v, "AWS_") })
+	b, _ := buckets.LoadOrStore(strings.Join(append(settings, name), "\x00"), &bucket{name: name})
+	return b.(*bucket)
+}
+
+func (b *bucket) address(key string) string { return "s3://" + b.name + "/" + key }
+
+// call makes a request about a key, and explains its failure.
+func (b *bucket) call(ctx context.Context, key string, request func(*s3.Client) error) error {
+	err := b.try(ctx, request)
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
 	}
-	return shared.(*s3Client), nil
+	return &fs.PathError{Op: "cannot use", Path: b.address(key), Err: b.explain(ctx, err)}
 }
 
-func newS3Client(config s3Config) (*s3Client, error) {
-	c := &s3Client{stall: 15 * time.Second, leaseTime: 15 * time.Second}
-	server, err := config.server()
+func (b *bucket) try(ctx context.Context, request func(*s3.Client) error) error {
+	if down := b.outage.Load(); down != nil && time.Now().Before(down.until) {
+		return down.cause
+	}
+	client, err := b.connect(ctx)
+	if err != nil {
+		return err
+	}
+	start := time.Now()
+	successes := b.successes.Load()
+	err = request(client)
+	// A server that refuses a request for another region names the right one.
+	if refusal, ok := errors.AsType[*awshttp.ResponseError](err); ok && refusal.Response.Response != nil {
+		region := refusal.Response.Header.Get("X-Amz-Bucket-Region")
+		if region != "" && region != client.Options().Region {
+			client = s3.New(client.Options(), func(o *s3.Options) { o.Region = region })
+			b.client.Store(client)
+			err = request(client)
+		}
+	}
+	if err == nil {
+		b.successes.Add(1)
+	} else if errors.As(err, new(*retry.MaxAttemptsError)) && b.successes.Load() == successes {
+		b.outage.Store(&outage{cause: err, until: time.Now().Add(time.Since(start))})
+	}
+	return err
+}
+
+// connect loads the AWS configuration on first use.
+func (b *bucket) connect(ctx context.Context) (*s3.Client, error) {
+	b.connecting.Lock()
+	defer b.connecting.Unlock()
+	if client := b.client.Load(); client != nil {
+		return client, nil
+	}
+	if (os.Getenv("AWS_ACCESS_KEY_ID") == "") != (os.Getenv("AWS_SECRET_ACCESS_KEY") == "") {
+		// The SDK would go on to other keys, or to none.
+		return nil, errors.New("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither")
+	}
+	cfg, err := config.LoadDefaultConfig(ctx, config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}))
 	if err != nil {
 		return nil, err
 	}
-	if c.keys, err = config.keys(); err != nil {
-		return nil, err
-	}
-	if c.attempts, err = config.attempts(); err != nil {
-		return nil, err
-	}
-	transport := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         c.dial,
-		TLSClientConfig:     &tls.Config{MinVersion: tls.VersionTLS12},
-		MaxIdleConnsPerHost: 256,
-		DisableCompression:  true, // A dump stored with a Content-Encoding must arrive as it is.
-	}
-	secure := server.Scheme == "https"
-	if secure {
-		if transport.TLSClientConfig.RootCAs, err = config.authorities(); err != nil {
+	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
+		// The chain ends with the machine's role. Without one there are no keys, and a public bucket needs none.
+		if ctx.Err() != nil || !aws.IsCredentialsProvider(cfg.Credentials, (*ec2rolecreds.Provider)(nil)) {
 			return nil, err
 		}
+		cfg.Credentials = aws.AnonymousCredentials{}
 	}
-	c.api, err = minio.NewCore(server.Host, &minio.Options{
-		Creds:      credentials.NewStaticV4(c.keys.AccessKeyID, c.keys.SecretAccessKey, c.keys.SessionToken),
-		Secure:     secure,
-		Region:     config.region,
-		Transport:  transport,
-		MaxRetries: 1, // See [S3.try].
+	client := s3.NewFromConfig(cfg, withPatience, forAnyServer)
+	if endpoint := client.Options().BaseEndpoint; endpoint != nil {
+		u, err := url.Parse(*endpoint)
+		if err != nil || u.Host == "" || u.User != nil { // The value is not shown, since it may hold a password.
+			return nil, errors.New("AWS_ENDPOINT_URL must look like https://HOST or http://HOST:PORT")
+		}
+	}
+	b.client.Store(client)
+	return client, nil
+}
+
+// stallTime is how long a connection may be silent before it counts as broken.
+var stallTime = 15 * time.Second
+
+// withPatience lets a run sit out a busy server, and give up on a silent one.
+func withPatience(o *s3.Options) {
+	o.Retryer = retry.NewStandard(func(r *retry.StandardOptions) {
+		r.MaxAttempts = 10
+		r.Backoff = retry.BackoffDelayerFunc(backoff)
+		r.RateLimiter = ratelimit.None // Many workers would use up the shared quota within seconds.
 	})
-	return c, err
+	// This client holds any certificates of AWS_CA_BUNDLE.
+	o.HTTPClient = o.HTTPClient.(*awshttp.BuildableClient).WithTransportOptions(func(t *http.Transport) {
+		t.MaxIdleConnsPerHost = t.MaxIdleConns
+		t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := (&net.Dialer{Timeout: stallTime}).DialContext(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return watchedConn{conn, stallTime}, nil
+		}
+	})
 }
 
-func (c *s3Client) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: c.stall}).DialContext(ctx, network, address)
-	if err != nil {
-		return nil, err
+// backoff spreads ten attempts over 45 to 90 seconds if the server asks to slow
+// down, and otherwise over a third of that. The SDK's own waits may all be short.
+func backoff(attempt int, err error) (time.Duration, error) {
+	wait := min(100*time.Millisecond<<min(attempt-1, 10), 5*time.Second)
+	if status := httpStatus(err); status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests {
+		wait = min(10*wait, 15*time.Second)
 	}
-	return watchedConn{conn, c.stall}, nil
+	return wait/2 + rand.N(wait/2), nil
 }
 
-// A watchedConn fails when it falls silent. A limit on the whole request would
-// also fail large transfers that are only slow.
+func httpStatus(err error) int {
+	if answer, ok := errors.AsType[*awshttp.ResponseError](err); ok && answer.Response.Response != nil {
+		return answer.HTTPStatusCode()
+	}
+	return 0
+}
+
+// A watchedConn fails when it falls silent in both directions. A limit on the
+// request, or on reading alone, would also fail large uploads that are only slow.
 type watchedConn struct {
 	net.Conn
 	stall time.Duration
 }
 
 func (c watchedConn) Read(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.stall)) // Fails only when closed, as Read will.
+	_ = c.SetDeadline(time.Now().Add(c.stall)) // It fails only when closed, as Read will.
 	return c.Conn.Read(p)
 }
 
 func (c watchedConn) Write(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.stall))
 	return c.Conn.Write(p)
+}
+
+// forAnyServer leaves out what only Amazon's servers are sure to accept. Google
+// Cloud Storage refuses the SDK's trailing CRC-32, and R2 lists it only for parts.
+func forAnyServer(o *s3.Options) {
+	if o.BaseEndpoint != nil {
+		o.UsePathStyle = true
+		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
+		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
+		o.HTTPSignerV4 = plainSigner{o.HTTPSignerV4}
+	}
+}
+
+// A plainSigner does not sign Accept-Encoding, which Google's servers and some
+// proxies rewrite, and drops the SDK's x-id parameter, which Google's refuse.
+type plainSigner struct{ signer s3.HTTPSignerV4 }
+
+func (p plainSigner) SignHTTP(ctx context.Context, keys aws.Credentials, r *http.Request,
+	hash, service, region string, now time.Time, options ...func(*v4.SignerOptions)) error {
+	query := r.URL.Query()
+	query.Del("x-id")
+	r.URL.RawQuery = query.Encode()
+	r.Header.Del("Accept-Encoding")
+	defer r.Header.Set("Accept-Encoding", "identity")
+	return p.signer.SignHTTP(ctx, keys, r, hash, service, region, now, options...)
+}
+
+var errChanged = errors.New("it changed while it was in use; run again")
+
+// explain turns a failure into one line that has the server's own message and no keys.
+func (b *bucket) explain(ctx context.Context, err error) error {
+	// The SDK quotes all that a credential_process printed, if that is not JSON.
+	text := strings.SplitAfter(err.Error(), "process output")[0]
+	if answer, ok := errors.AsType[smithy.APIError](err); ok {
+		switch answer.ErrorCode() {
+		case "NoSuchKey", "NotFound":
+			return fs.ErrNotExist
+		case "PreconditionFailed":
+			return errChanged
+		}
+		text = "the server answered " + strings.TrimSuffix(answer.ErrorCode()+": "+answer.ErrorMessage(), ": ")
+	} else if request, ok := errors.AsType[*url.Error](err); ok {
+		server, _ := url.Parse(request.URL)
+		text = fmt.Sprintf("cannot reach %s (%v); check that the server is up, and AWS_ENDPOINT_URL", cmp.Or(server, &url.URL{}).Host, request.Err)
+	}
+	var keys aws.Credentials
+	if client := b.client.Load(); client != nil && client.Options().Credentials != nil {
+		keys, _ = client.Options().Credentials.Retrieve(ctx)
+	} else if httpStatus(err) == http.StatusForbidden {
+		text = "no keys were found, and " + text
+	}
+	// A proxy may quote the request, and may cut a long token short.
+	for _, key := range []string{keys.SessionToken, keys.SecretAccessKey, keys.AccessKeyID} {
+		if before, _, found := strings.Cut(text, key[:min(len(key), 16)]); found && len(key) >= 16 {
+			text = before + "..."
+		}
+	}
+	return fmt.Errorf("%.400s", strings.Join(strings.Fields(text), " "))
 }

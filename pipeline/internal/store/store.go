@@ -4,8 +4,10 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,11 +24,11 @@ type Store interface {
 	// List returns every file under dir, at any depth, sorted by name.
 	// A missing dir is empty.
 	List(ctx context.Context, dir string) ([]Info, error)
-	// Prepare makes the store ready for writing, or says why it cannot be, and
-	// clears what dead processes left in it.
+	// Prepare says why the store cannot be written, before any work is spent on
+	// it, and clears the temporary files that killed processes left in it.
 	Prepare(ctx context.Context) error
-	// Begin waits until no other process has a transaction under key, which
-	// must be a plain file name, and starts one.
+	// Begin starts a transaction under key, which must be a plain file name. A
+	// local folder first waits until no other transaction has that key.
 	Begin(ctx context.Context, key string) (Tx, error)
 }
 
@@ -40,43 +42,25 @@ type Info struct {
 	// Version changes whenever the content does. It is empty where the store
 	// cannot promise that.
 	Version string
-}
-
-// A Tx stages changes that stay invisible until Commit. Create and Remove may
-// be called from several goroutines.
-type Tx interface {
-	// Create stages a file. Close it before Commit.
-	Create(name string) (io.WriteCloser, error)
-	// Remove stages the removal of a file, which need not exist.
-	Remove(name string) error
-	// Commit applies the staged changes in the order of their calls. If it is
-	// cut short after the first, the key's next holder applies the rest, and
-	// this transaction can only be closed.
-	Commit() error
-	// Rollback discards the staged changes and keeps the key.
-	Rollback() error
-	// Close rolls back and releases the key, even after the context has ended.
-	Close() error
+	// Err says why a listed name cannot be described, as for a dangling link.
+	Err error
 }
 
 // One letter would be a Windows drive.
 var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+$`)
 
-// At returns the store at an address: a path, or s3://bucket/prefix. It makes
-// no request, and is cheap enough to call for each of many files.
+// At returns the store at an address: a path, or s3://bucket/prefix. It reads
+// no configuration and makes no request.
 func At(address string) (Store, error) {
 	kind, location, found := strings.Cut(address, "://")
-	switch {
-	case !found || !scheme.MatchString(kind):
+	if !found || !scheme.MatchString(kind) {
 		return Local(address), nil
-	case !strings.EqualFold(kind, "s3"):
-		return nil, fmt.Errorf("cannot use a %s:// address: give a path, or s3://BUCKET/PREFIX", kind)
 	}
-	s, err := newS3(location)
-	if err != nil {
-		return nil, err
+	bucket, prefix, _ := strings.Cut(location, "/")
+	if !strings.EqualFold(kind, "s3") || bucket == "" {
+		return nil, fmt.Errorf("cannot use this %s:// address: give a path, or s3://BUCKET/PREFIX", kind)
 	}
-	return s, nil
+	return &s3Store{bucket: bucketNamed(bucket), prefix: strings.TrimRight(prefix, "/")}, nil
 }
 
 // ReadFile returns the whole of a file.
@@ -89,7 +73,31 @@ func ReadFile(ctx context.Context, s Store, name string) ([]byte, error) {
 	return io.ReadAll(r)
 }
 
+// Interruptible reads a pipe or a terminal, which may stay silent even when it
+// is opened, but gives way when the context ends.
+func Interruptible(ctx context.Context, open func() (io.ReadCloser, error)) io.ReadCloser {
+	r, w := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
+	go func() {
+		defer stop()
+		stream, err := open()
+		if err == nil {
+			defer stream.Close()
+			_, err = io.CopyBuffer(w, struct{ io.Reader }{stream}, make([]byte, 256<<10))
+		}
+		w.CloseWithError(err)
+	}()
+	return r
+}
+
 func sortByName(files []Info) []Info {
 	slices.SortFunc(files, func(a, b Info) int { return strings.Compare(a.Name, b.Name) })
 	return files
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

@@ -1,154 +1,162 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 )
 
-// A stage is where one kind of store keeps the files of a transaction, under a lock.
+// A Tx stages changes that stay invisible until Commit. Create and Remove may
+// be called from several goroutines.
+type Tx interface {
+	// Create stages a file. Close it before Commit.
+	Create(name string) (io.WriteCloser, error)
+	// Remove stages the removal of a file, which need not exist.
+	Remove(name string) error
+	// Commit applies the staged changes, and the last of them only after all the
+	// others. If it is cut short, each file is whole but some may still be old,
+	// so the last file should hold the checksums of the others.
+	Commit() error
+	// Rollback discards the staged changes and keeps the key.
+	Rollback()
+	// Close rolls back and releases the key, even after the context has ended.
+	Close() error
+}
+
+// A stage is the part of a transaction that differs between stores.
 type stage interface {
-	create(name string) (io.WriteCloser, error)
-	// flush is the last part of a commit that can be undone.
-	flush() error
-	// commit writes the steps in the journal, and then takes them.
-	commit(steps []step) error
-	discard() error
-	// release removes the journal and unlocks.
-	release() error
-	// abandon unlocks as a kill would, and so leaves the journal to the next holder.
-	abandon()
+	// create makes the temporary file that will become name.
+	create(name string) (*stagedFile, error)
+	apply(changes []change) error
+	discard(name string, file *stagedFile)
+	release()
 }
 
-// A step creates or removes a file.
-type step struct {
-	verb byte
+// A change replaces a file, or removes it if file is nil.
+type change struct {
 	name string
+	file *stagedFile
 }
-
-const (
-	create = '+'
-	remove = '-'
-)
 
 // A transaction is the [Tx] of every store. It lets only whole files be committed.
 type transaction struct {
-	stage stage
-
-	mu    sync.Mutex
-	steps []step
-	files []*stagedFile
-	// broken is the failure of a commit or a rollback that is left half done.
-	broken error
-	closed bool
+	mu      sync.Mutex
+	stage   stage // It is nil after Close.
+	changes []change
 }
 
-func (tx *transaction) add(s step) error {
+func (tx *transaction) check(name string) error {
 	switch {
-	case tx.broken != nil:
-		return tx.broken
-	case !validName(s.name):
-		return fmt.Errorf("%q is not a name inside the store", s.name)
-	case slices.ContainsFunc(tx.steps, func(old step) bool { return old.name == s.name && (old.verb == create || s.verb == create) }):
-		// Such steps could not be taken again after a kill.
-		return fmt.Errorf("%s is staged twice", s.name)
+	case tx.stage == nil:
+		return fs.ErrClosed
+	case name == "." || !fs.ValidPath(name) || !filepath.IsLocal(name):
+		return fmt.Errorf("%q is not a name inside the store", name)
+	case slices.ContainsFunc(tx.changes, func(c change) bool { return c.name == name }):
+		return fmt.Errorf("%s is staged twice", name)
 	}
-	tx.steps = append(tx.steps, s)
 	return nil
 }
 
 func (tx *transaction) Create(name string) (io.WriteCloser, error) {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	if err := tx.add(step{create, name}); err != nil {
+	if err := tx.check(name); err != nil {
 		return nil, err
 	}
-	f := &stagedFile{name: name}
-	tx.files = append(tx.files, f)
-	if f.w, f.err = tx.stage.create(name); f.err != nil {
-		return nil, f.err
+	file, err := tx.stage.create(name)
+	if err != nil {
+		return nil, err
 	}
-	return f, nil
+	tx.changes = append(tx.changes, change{name, file})
+	return file, nil
 }
 
 func (tx *transaction) Remove(name string) error {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
-	return tx.add(step{remove, name})
+	if err := tx.check(name); err != nil {
+		return err
+	}
+	tx.changes = append(tx.changes, change{name: name})
+	return nil
 }
 
 func (tx *transaction) Commit() error {
-	if tx.broken != nil || len(tx.steps) == 0 {
-		return tx.broken
+	if len(tx.changes) == 0 {
+		return nil
 	}
-	for _, f := range tx.files {
-		if f.err != nil {
-			return f.err
-		}
-		if !f.closed {
-			return fmt.Errorf("%s is still open", f.name)
+	for _, c := range tx.changes {
+		if c.file != nil && (c.file.err != nil || !c.file.closed) {
+			return cmp.Or(c.file.err, fmt.Errorf("%s is still open", c.name))
 		}
 	}
-	if err := tx.stage.flush(); err != nil {
+	if err := tx.stage.apply(tx.changes); err != nil {
 		return err
 	}
-	tx.broken = tx.stage.commit(tx.steps)
-	tx.steps, tx.files = nil, nil
-	return tx.broken
+	tx.changes = nil
+	return nil
 }
 
-func (tx *transaction) Rollback() error {
-	if tx.broken == nil {
-		for _, f := range tx.files {
-			f.closed = true
+func (tx *transaction) Rollback() {
+	for _, c := range tx.changes {
+		if c.file != nil {
+			tx.stage.discard(c.name, c.file)
 		}
-		tx.steps, tx.files = nil, nil
-		tx.broken = tx.stage.discard()
 	}
-	return tx.broken
+	tx.changes = nil
 }
 
 func (tx *transaction) Close() error {
-	if tx.closed {
-		return nil
+	if tx.stage != nil {
+		tx.Rollback()
+		tx.stage.release()
+		tx.stage = nil
 	}
-	reported := tx.broken != nil
-	err := tx.Rollback()
-	tx.closed, tx.broken = true, fs.ErrClosed
-	if err == nil {
-		return tx.stage.release()
-	}
-	tx.stage.abandon()
-	if reported {
-		return nil
-	}
-	return err
+	return nil
 }
 
 // A stagedFile remembers its first failure, after which it is not whole.
 type stagedFile struct {
-	name   string
-	w      io.WriteCloser
+	temp   *os.File
+	finish func() error // It is the store's part of Close.
 	err    error
 	closed bool
 }
 
-func (f *stagedFile) Write(p []byte) (n int, err error) {
-	if f.closed {
-		return 0, fs.ErrClosed
-	}
-	if f.err == nil {
-		n, f.err = f.w.Write(p)
-	}
+func (f *stagedFile) Write(p []byte) (int, error) {
+	n, err := f.temp.Write(p)
+	f.err = cmp.Or(f.err, err)
 	return n, f.err
 }
 
 func (f *stagedFile) Close() error {
-	if !f.closed && f.err == nil {
-		f.err = f.w.Close()
+	if !f.closed && f.err == nil && f.finish != nil {
+		f.err = f.finish()
 	}
 	f.closed = true
 	return f.err
 }
+
+// DryRun returns a store that reads s, and accepts changes without making them.
+func DryRun(s Store) Store { return dryStore{s} }
+
+type dryStore struct{ Store }
+
+func (dryStore) Prepare(context.Context) error             { return nil }
+func (dryStore) Begin(context.Context, string) (Tx, error) { return dryTx{}, nil }
+
+// A dryTx also stands for each file that it creates.
+type dryTx struct{}
+
+func (tx dryTx) Create(string) (io.WriteCloser, error) { return tx, nil }
+func (dryTx) Write(p []byte) (int, error)              { return len(p), nil }
+func (dryTx) Remove(string) error                      { return nil }
+func (dryTx) Commit() error                            { return nil }
+func (dryTx) Rollback()                                {}
+func (dryTx) Close() error                             { return nil }
