@@ -168,9 +168,8 @@ func TestFormat1(t *testing.T) {
 	n.opts.Out, n.opts.Measures, n.opts.Format = filepath.Join(t.TempDir(), "out"), true, []string{"parquet", "tsv", "arrow"}
 	must(t, os.CopyFS(n.opts.Out, os.DirFS("../testdata/format1/out")))
 	stored := readTables(t, n.opts.Out, "org/app")
+	n.expect("org/app changed counting rules changed")
 	n.expect("org/app unchanged")
-	n.opts.Force = true
-	n.expect("org/app changed forced")
 	equal(t, len(stored.Renames), 1)
 	equal(t, cmp.Diff(stored, readTables(t, n.opts.Out, "org/app")), "")
 }

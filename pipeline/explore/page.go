@@ -29,9 +29,6 @@ func pageAt(address string) (page, error) {
 
 // publish replaces the page in one step, so that nobody opens half of one.
 func (p page) publish(ctx context.Context, report html.Report) (err error) {
-	if err := p.dir.Prepare(ctx); err != nil {
-		return err
-	}
 	tx, err := p.dir.Begin(ctx, manifest.Key(p.name))
 	if err != nil {
 		return err
