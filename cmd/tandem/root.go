@@ -27,6 +27,7 @@ git log --name-status --parents | tandem run --top 20 -`,
 	root.AddCommand(
 		newRunCommand(std),
 		newDumpCommand(std),
+		newLoadCommand(std),
 		newRelatedCommand(std),
 		newReportCommand(std),
 	)

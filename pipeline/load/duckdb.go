@@ -1,0 +1,216 @@
+package load
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A duckDB is a transaction in the duckdb program, which reads statements from a
+// pipe. If this process dies the pipe closes, and the program rolls back.
+//
+// No text from a user is written into a statement as it is. Rows reach the
+// program as files with fixed names, in a temporary folder where it runs.
+type duckDB struct {
+	mu     sync.Mutex // It is held throughout replace, which has the folder to itself.
+	cmd    *exec.Cmd
+	stdin  io.WriteCloser
+	stdout *bufio.Reader
+	stderr bytes.Buffer
+}
+
+// duckDBSettings keep the program off the network, and its memory small.
+const duckDBSettings = `SET autoinstall_known_extensions = false; SET memory_limit = '128MiB'; SET threads = 1;
+	SET enable_external_file_cache = false`
+
+// heldByAnother matches what DuckDB says of a locked file, on Unix and on Windows.
+var heldByAnother = regexp.MustCompile(`Could not set lock on file|File is already open|used by another process`)
+
+func beginDuckDB(ctx context.Context, path string, wait time.Duration) (transaction, error) {
+	if err := createDuckDB(ctx, path); err != nil {
+		return nil, err
+	}
+	deadline := time.Now().Add(wait)
+	for {
+		// The file's own lock keeps a second load out.
+		db, err := startDuckDB(ctx, path)
+		switch {
+		case err == nil:
+			return db, nil
+		case !heldByAnother.MatchString(err.Error()):
+			return nil, err
+		case time.Now().After(deadline):
+			return nil, fmt.Errorf("another process still has %s open after %s; close it, or give a longer --wait: %w", path, wait, err)
+		}
+		select {
+		case <-time.After(250 * time.Millisecond):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// createDuckDB makes an empty database unless the file exists. DuckDB makes a
+// file before it locks it, so two first loads could leave one that neither can
+// open. The file is therefore made aside, and linked into place when it is whole.
+func createDuckDB(ctx context.Context, path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	aside, err := os.MkdirTemp(filepath.Dir(path), ".tandem-")
+	if err != nil {
+		return fmt.Errorf("cannot create %s: %w", path, errors.Unwrap(err))
+	}
+	defer os.RemoveAll(aside)
+	empty := filepath.Join(aside, "empty.duckdb")
+	db, err := startDuckDB(ctx, empty)
+	if err != nil {
+		return err
+	}
+	db.close()
+	if err := os.Link(empty, path); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// startDuckDB starts the program on the file at an absolute path, and begins a transaction.
+func startDuckDB(ctx context.Context, path string) (_ *duckDB, err error) {
+	db := new(duckDB)
+	// The empty start-up file stands in for the user's, which could change the form of the output.
+	db.cmd = exec.CommandContext(ctx, "duckdb", "-init", os.DevNull, "-batch", "-bail", "-list", "-noheader", path)
+	if db.cmd.Err != nil {
+		return nil, errors.New("loading a DuckDB file needs the duckdb program on PATH; get it from https://duckdb.org/install")
+	}
+	db.cmd.Stderr = &db.stderr
+	db.stdin, err = db.cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	stdout, err := db.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	db.stdout = bufio.NewReader(stdout)
+	db.cmd.Dir, err = os.MkdirTemp("", "tandem-load-")
+	if err != nil {
+		return nil, err
+	}
+	err = db.cmd.Start()
+	if err == nil {
+		err = db.exec(ctx, duckDBSettings+"; BEGIN")
+	}
+	if err != nil {
+		db.close()
+		return nil, err
+	}
+	return db, nil
+}
+
+func (db *duckDB) exec(ctx context.Context, sql string) error {
+	_, err := db.query(ctx, sql)
+	return err
+}
+
+// query reads lines up to a marker that it asks the program to print. The
+// program exits at its first error, so an early end means that there was one.
+func (db *duckDB) query(ctx context.Context, sql string) ([]string, error) {
+	const marker = "end of the answer"
+	_, err := fmt.Fprintf(db.stdin, "%s;\nSELECT '%s';\n", sql, marker)
+	var rows []string
+	for err == nil {
+		var line string
+		line, err = db.stdout.ReadString('\n')
+		line = strings.TrimRight(line, "\r\n")
+		if line == marker {
+			return rows, nil
+		}
+		rows = append(rows, line)
+	}
+	_ = db.cmd.Wait() // Its state is shown below.
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return nil, fmt.Errorf("duckdb ended with %s: %s", db.cmd.ProcessState, bytes.TrimSpace(db.stderr.Bytes()))
+}
+
+// put writes a file where the program can read it by its bare name.
+func (db *duckDB) put(name string, content io.Reader) error {
+	file, err := os.Create(filepath.Join(db.cmd.Dir, name))
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+func (db *duckDB) upgradeFromVersion1(ctx context.Context) error { return db.exec(ctx, version2DuckDB) }
+
+// deleteFrom deletes the rows of some repositories from a table.
+func (db *duckDB) deleteFrom(ctx context.Context, name string, repos []string) error {
+	if len(repos) == 0 {
+		return nil
+	}
+	// Constants let DuckDB skip the blocks of other repositories, and in hexadecimal no name can end its string.
+	constants := make([]string, len(repos))
+	for i, repo := range repos {
+		constants[i] = fmt.Sprintf("decode(unhex('%x'))", repo)
+	}
+	return db.exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE repo IN (%s)", name, strings.Join(constants, ", ")))
+}
+
+func (db *duckDB) remove(ctx context.Context, repos []string) error {
+	for _, t := range tables {
+		if err := db.deleteFrom(ctx, "tandem_"+string(t.name), repos); err != nil {
+			return err
+		}
+	}
+	return db.deleteFrom(ctx, "tandem_repos", repos)
+}
+
+func (db *duckDB) replace(ctx context.Context, repo string, t table, file *tableFile) error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	name := "tandem_" + string(t.name)
+	if err := db.deleteFrom(ctx, name, []string{repo}); err != nil || file == nil {
+		return err
+	}
+	if err := db.put("table.parquet", file.data); err != nil {
+		return err
+	}
+	return db.exec(ctx, "INSERT INTO "+name+" BY NAME SELECT * FROM read_parquet('table.parquet')")
+}
+
+func (db *duckDB) record(ctx context.Context, rows []repoRow) error {
+	data, err := json.Marshal(rows)
+	if err != nil {
+		return err
+	}
+	if err := db.put("repos.json", bytes.NewReader(data)); err != nil {
+		return err
+	}
+	if err := db.deleteFrom(ctx, "tandem_repos", reposOf(rows)); err != nil {
+		return err
+	}
+	return db.exec(ctx, "COPY tandem_repos FROM 'repos.json' (FORMAT json, ARRAY true)")
+}
+
+func (db *duckDB) commit(ctx context.Context) error { return db.exec(ctx, "COMMIT") }
+
+func (db *duckDB) close() {
+	db.stdin.Close()
+	_ = db.cmd.Wait() // Whatever went wrong has been reported, and a commit is safe in the write-ahead log.
+	os.RemoveAll(db.cmd.Dir)
+}

@@ -1,0 +1,100 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"tandem/formats/manifest"
+	"tandem/pipeline/internal/outcome"
+	"tandem/pipeline/internal/publish"
+	"tandem/pipeline/internal/store"
+)
+
+// A folder is an output folder. Only what its manifests vouch for is read from it.
+type folder struct {
+	store   store.Store
+	address string
+}
+
+// openFolder refuses an address that holds no results, before any database is touched.
+func openFolder(ctx context.Context, address string) (folder, error) {
+	if isPostgres(address) {
+		return folder{}, outcome.Usagef("the output folder comes first, and the database second")
+	}
+	s, err := store.At(address)
+	if err != nil {
+		return folder{}, &outcome.UsageError{Err: err}
+	}
+	f := folder{store: s, address: address}
+	_, err = f.keys(ctx)
+	return f, err
+}
+
+// keys returns the keys of the folder's repositories. Having none is an error,
+// since to load such a folder would empty the database.
+func (f folder) keys(ctx context.Context) ([]string, error) {
+	files, err := f.store.List(ctx, manifest.Dir)
+	if err != nil {
+		return nil, err
+	}
+	var keys []string
+	for _, file := range files {
+		if key, ok := manifest.KeyOf(file.Name); ok {
+			keys = append(keys, key)
+		}
+	}
+	if len(keys) == 0 {
+		return nil, outcome.Usagef("%s has no manifests; give the folder that tandem run --out wrote", f.address)
+	}
+	return keys, nil
+}
+
+// manifest returns a repository's manifest, and the Parquet files that it lists.
+func (f folder) manifest(ctx context.Context, key string) (*manifest.Manifest, map[manifest.Table]manifest.File, error) {
+	m, err := publish.ReadManifest(ctx, f.store, key)
+	if errors.As(err, new(*publish.ManifestError)) && !errors.Is(err, manifest.ErrNewer) {
+		return nil, nil, fmt.Errorf("%w; tandem run writes it anew", err)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	outputs := map[manifest.Table]manifest.File{}
+	for _, output := range m.Outputs {
+		for _, t := range tables {
+			if output.Path == t.name.Path(key) {
+				outputs[t.name] = output
+			}
+		}
+	}
+	if len(outputs) == 0 && len(m.Outputs) > 0 {
+		return nil, nil, errors.New("its results are not in Parquet; make them with tandem run --format parquet,tsv")
+	}
+	return m, outputs, nil
+}
+
+// A tableFile is a Parquet file that matched its manifest. It is kept open,
+// since a run may rename another file over it.
+type tableFile struct {
+	data  *io.SectionReader
+	close func() error
+}
+
+func (f folder) open(ctx context.Context, want manifest.File) (*tableFile, error) {
+	const advice = "load again after tandem run has finished"
+	file, err := f.store.Open(ctx, want.Path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; %s", err, advice)
+	}
+	var digest publish.Digest
+	_, err = io.Copy(&digest, file)
+	if err == nil && !publish.SameContent(digest.File(want.Path), want) {
+		err = fmt.Errorf("%s does not match its manifest; %s", want.Path, advice)
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return &tableFile{data: io.NewSectionReader(file.(io.ReaderAt), 0, want.Size), close: file.Close}, nil
+}
