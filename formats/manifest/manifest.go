@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 )
 
@@ -20,6 +21,9 @@ const RulesVersion = 1
 
 // ErrNewer marks a manifest written by a later release.
 var ErrNewer = errors.New("written by a newer Tandem")
+
+// ErrDamaged marks a manifest that no release can have written.
+var ErrDamaged = errors.New("damaged manifest")
 
 // The values of [Manifest.Status].
 const (
@@ -55,6 +59,11 @@ type Manifest struct {
 	Outputs []File `json:"outputs,omitempty"`
 }
 
+// Lists reports whether name is one of the outputs.
+func (m *Manifest) Lists(name string) bool {
+	return slices.ContainsFunc(m.Outputs, func(f File) bool { return f.Path == name })
+}
+
 // A File is the fingerprint of an input or an output.
 type File struct {
 	// Path is relative to the output folder for an output.
@@ -76,7 +85,7 @@ func Parse(data []byte) (*Manifest, error) {
 		FormatVersion int `json:"format_version"`
 	}
 	if err := json.Unmarshal(data, &head); err != nil {
-		return nil, fmt.Errorf("damaged manifest: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	if head.FormatVersion > FormatVersion {
 		return nil, fmt.Errorf("%w (format version %d, and this one knows %d): upgrade Tandem",
@@ -84,14 +93,14 @@ func Parse(data []byte) (*Manifest, error) {
 	}
 	m := new(Manifest)
 	if err := json.Unmarshal(data, m); err != nil {
-		return nil, fmt.Errorf("damaged manifest: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	if m.FormatVersion < 1 || m.Repo == "" {
-		return nil, errors.New("damaged manifest: it has no format_version or no repo")
+		return nil, fmt.Errorf("%w: it has no format_version or no repo", ErrDamaged)
 	}
 	for _, f := range m.Outputs {
 		if !fs.ValidPath(f.Path) || !owns(Key(m.Repo), f.Path) {
-			return nil, fmt.Errorf("damaged manifest: %q is no output of %s", f.Path, m.Repo)
+			return nil, fmt.Errorf("%w: %q is no output of %s", ErrDamaged, f.Path, m.Repo)
 		}
 	}
 	return m, nil

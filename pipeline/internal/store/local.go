@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -58,11 +57,12 @@ func (l Local) Stat(_ context.Context, name string) (Info, error) {
 // List implements [Store]. It follows a link to a folder, unless that leads
 // into or above a folder that is being listed, and so would repeat files.
 func (l Local) List(ctx context.Context, dir string) ([]Info, error) {
-	files, err := l.list(ctx, dir, []string{dir})
+	files, err := l.list(ctx, dir, nil)
 	return sortByName(files), err
 }
 
-func (l Local) list(ctx context.Context, dir string, roots []string) ([]Info, error) {
+func (l Local) list(ctx context.Context, dir string, parents []string) ([]Info, error) {
+	parents = append(parents, dir)
 	entries, err := os.ReadDir(l.path(dir))
 	if err != nil {
 		return nil, ignoreMissing(err)
@@ -71,32 +71,30 @@ func (l Local) list(ctx context.Context, dir string, roots []string) ([]Info, er
 	for _, entry := range entries {
 		info, statErr := l.Stat(ctx, path.Join(dir, entry.Name()))
 		linked := entry.Type() == fs.ModeSymlink
-		var below []Info
-		switch {
-		case !linked && errors.Is(statErr, fs.ErrNotExist): // It was renamed just now.
-		case !info.Dir:
+		if !info.Dir && (linked || !errors.Is(statErr, fs.ErrNotExist)) { // Another process may have renamed it just now.
 			files = append(files, info)
-		case !linked:
-			below, err = l.list(ctx, info.Name, roots)
-		case !slices.ContainsFunc(roots, func(root string) bool { return l.overlap(root, info.Name) }):
-			below, err = l.list(ctx, info.Name, append(roots, info.Name))
 		}
-		if err != nil {
-			return files, err
+		overlaps := func(parent string) bool { return l.holds(parent, info.Name) || l.holds(info.Name, parent) }
+		if info.Dir && (!linked || !slices.ContainsFunc(parents, overlaps)) {
+			below, err := l.list(ctx, info.Name, parents)
+			if err != nil {
+				return files, err
+			}
+			files = append(files, below...)
 		}
-		files = append(files, below...)
 	}
 	return files, context.Cause(ctx)
 }
 
-// overlap reports whether one of two folders holds the other, once links are resolved.
-func (l Local) overlap(a, b string) bool {
-	resolve := func(name string) string {
-		absolute, _ := filepath.Abs(l.path(name))
+// holds reports whether a folder is or holds another, once links are resolved.
+func (l Local) holds(outer, inner string) bool {
+	resolve := func(dir string) string {
+		absolute, _ := filepath.Abs(l.path(dir))
 		resolved, _ := filepath.EvalSymlinks(absolute)
-		return strings.TrimSuffix(filepath.ToSlash(resolved), "/") + "/"
+		return resolved
 	}
-	return strings.HasPrefix(resolve(a), resolve(b)) || strings.HasPrefix(resolve(b), resolve(a))
+	relative, _ := filepath.Rel(resolve(outer), resolve(inner))
+	return filepath.IsLocal(relative)
 }
 
 // Prepare implements [Store].
@@ -131,10 +129,7 @@ func (l Local) Prepare(ctx context.Context) error {
 }
 
 // Begin implements [Store].
-func (l Local) Begin(ctx context.Context, key string) (Tx, error) {
-	if key == "" || strings.ContainsAny(key, `/\`) {
-		return nil, fmt.Errorf("the key %q is not a plain file name", key)
-	}
+func (l Local) Begin(ctx context.Context, key string) (*Tx, error) {
 	if err := os.MkdirAll(string(l), 0o777); err != nil {
 		return nil, err
 	}
@@ -144,7 +139,7 @@ func (l Local) Begin(ctx context.Context, key string) (Tx, error) {
 			return nil, fmt.Errorf("cannot write to %s: %w", l, err)
 		}
 		if s != nil {
-			return &transaction{stage: s}, nil
+			return &Tx{stage: s}, nil
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
@@ -174,12 +169,11 @@ func (l Local) tryLock(key string) (*localStage, error) {
 	return &localStage{root: l, key: key, lock: lock}, nil
 }
 
-func (s *localStage) release() {
-	err := os.Remove(s.lock.Path())
-	_ = s.lock.Unlock()
-	if err != nil {
-		_ = os.Remove(s.lock.Path()) // Windows removes only a file that nobody has open.
+func (s *localStage) release() error {
+	if s.lock.Locked() && os.Remove(s.lock.Path()) != nil {
+		defer os.Remove(s.lock.Path()) // Windows removes only a file that nobody has open.
 	}
+	return s.lock.Unlock()
 }
 
 // temp returns the hidden name of a staged file, whose length does not depend on name's.
@@ -187,55 +181,56 @@ func (s *localStage) temp(name string) string {
 	return path.Join(path.Dir(name), fmt.Sprintf(".%s.%08x.tandem-tmp", s.key, crc32.ChecksumIEEE([]byte(name))))
 }
 
+func (s *localStage) create(name string) (*os.File, error) {
+	if err := os.MkdirAll(s.root.path(path.Dir(name)), 0o777); err != nil {
+		return nil, err
+	}
+	return os.Create(s.root.path(s.temp(name)))
+}
+
 // syncFile is a variable so that a test can see what reaches the disk, and when.
 var syncFile = (*os.File).Sync
 
-func (s *localStage) create(name string) (*stagedFile, error) {
-	target := s.root.path(name)
-	old, err := os.Lstat(target)
-	replaces := err == nil
-	if replaces && old.IsDir() {
-		return nil, fmt.Errorf("cannot write %s: it is a folder", target)
+// finish closes a staged file. One that will replace another reaches the disk
+// first, so that a power cut cannot lose both.
+func (s *localStage) finish(c *change) error {
+	old, err := os.Lstat(s.root.path(c.name))
+	switch {
+	case c.temp == nil:
+		return nil
+	case err != nil:
+		return c.temp.Close()
+	case old.IsDir():
+		return fmt.Errorf("cannot write %s: it is a folder", s.root.path(c.name))
 	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-		return nil, err
-	}
-	temp, err := os.Create(s.root.path(s.temp(name)))
-	if err != nil {
-		return nil, err
-	}
-	file := &stagedFile{temp: temp, finish: temp.Close}
-	if replaces {
-		// The new file reaches the disk first, so that a power cut cannot lose both.
-		file.finish = func() error { return errors.Join(syncFile(temp), temp.Close()) }
-	}
-	return file, nil
+	return errors.Join(syncFile(c.temp), c.temp.Close())
 }
 
-func (s *localStage) apply(changes []change) (err error) {
-	for _, c := range changes {
-		if c.file == nil {
-			err = s.remove(c.name)
-		} else {
-			err = os.Rename(c.file.temp.Name(), s.root.path(c.name))
-		}
-		if err != nil {
-			return err
+func (s *localStage) apply(changes []*change) error {
+	for _, step := range []func(*change) error{s.finish, s.publish} {
+		for _, c := range changes {
+			if err := step(c); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (s *localStage) discard(name string, file *stagedFile) {
-	_ = file.temp.Close() // Most are closed already, and none is wanted.
-	_ = s.remove(s.temp(name))
+func (s *localStage) publish(c *change) error {
+	if c.temp == nil {
+		return s.remove(c.name)
+	}
+	return os.Rename(c.temp.Name(), s.root.path(c.name))
 }
+
+func (s *localStage) discard(c *change) { _ = s.remove(s.temp(c.name)) }
 
 // remove also removes the file's folder if that is now empty and is named after
 // the key. Other folders are shared, and a process may be about to write there.
 func (s *localStage) remove(name string) error {
 	err := os.Remove(s.root.path(name))
-	if dir := path.Dir(name); path.Dir(dir) != "." && path.Base(dir) == s.key {
+	if dir := path.Dir(name); err == nil && path.Dir(dir) != "." && path.Base(dir) == s.key {
 		_ = os.Remove(s.root.path(dir) + string(filepath.Separator)) // The slash spares a link.
 	}
 	return ignoreMissing(err)

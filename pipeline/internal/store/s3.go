@@ -1,11 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"math"
 	"os"
 	"strings"
 	"time"
@@ -42,29 +42,18 @@ func (s *s3Store) folder(dir string) string {
 
 // Stat takes a prefix that has objects for a folder, and also the bucket itself.
 func (s *s3Store) Stat(ctx context.Context, name string) (Info, error) {
-	info := Info{Name: name}
-	key := s.key(name)
 	var notFile error
-	if key != "" {
-		notFile = s.bucket.call(ctx, key, func(client *s3.Client) error {
-			head, err := client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &s.bucket.name, Key: &key})
-			if err == nil {
-				info.Size = aws.ToInt64(head.ContentLength)
-				info.Version = version(head.ETag)
-			}
-			return err
-		})
-		if notFile == nil {
-			return info, nil
+	if key := s.key(name); key != "" {
+		head, err := call(ctx, s.bucket, key, (*s3.Client).HeadObject, &s3.HeadObjectInput{Bucket: &s.bucket.name, Key: &key})
+		if err == nil {
+			return Info{Name: name, Size: aws.ToInt64(head.ContentLength), Version: version(head.ETag)}, nil
 		}
+		notFile = err
 	}
 	// The refusal of a HEAD has no body, but that of a listing says what is wrong.
 	page, err := s.listPage(ctx, name, nil, 1)
-	if err != nil {
-		return info, err
-	}
-	if key != "" && len(page.Contents) == 0 {
-		return info, notFile
+	if err != nil || len(page.Contents) == 0 && notFile != nil {
+		return Info{}, cmp.Or(err, notFile)
 	}
 	return Info{Name: name, Dir: true}, nil
 }
@@ -93,13 +82,9 @@ func (s *s3Store) List(ctx context.Context, dir string) ([]Info, error) {
 	}
 }
 
-func (s *s3Store) listPage(ctx context.Context, dir string, token *string, size int32) (page *s3.ListObjectsV2Output, err error) {
+func (s *s3Store) listPage(ctx context.Context, dir string, token *string, size int32) (*s3.ListObjectsV2Output, error) {
 	input := &s3.ListObjectsV2Input{Bucket: &s.bucket.name, Prefix: new(s.folder(dir)), ContinuationToken: token, MaxKeys: &size}
-	err = s.bucket.call(ctx, s.key(dir), func(client *s3.Client) error {
-		page, err = client.ListObjectsV2(ctx, input)
-		return err
-	})
-	return page, err
+	return call(ctx, s.bucket, s.key(dir), (*s3.Client).ListObjectsV2, input)
 }
 
 // Prepare lists, since some servers would make a missing bucket that is written
@@ -108,11 +93,11 @@ func (s *s3Store) Prepare(ctx context.Context) error {
 	if _, err := s.listPage(ctx, "", nil, 1); err != nil {
 		return err
 	}
-	return s3Stage{ctx, s}.send(change{name: ".tandem-probe"})
+	return s.send(ctx, &change{name: ".tandem-probe"})
 }
 
-func (s *s3Store) Begin(ctx context.Context, _ string) (Tx, error) {
-	return &transaction{stage: s3Stage{ctx, s}}, nil
+func (s *s3Store) Begin(ctx context.Context, _ string) (*Tx, error) {
+	return &Tx{stage: s3Stage{ctx, s}}, nil
 }
 
 type s3Stage struct {
@@ -120,47 +105,37 @@ type s3Stage struct {
 	store *s3Store
 }
 
-func (s3Stage) create(string) (*stagedFile, error) {
+func (s3Stage) create(string) (*os.File, error) {
 	temp, err := os.CreateTemp("", "tandem-upload-")
-	if err != nil {
-		return nil, fmt.Errorf("outputs wait for their upload in TMPDIR: %w", err)
+	if err == nil {
+		_ = os.Remove(temp.Name()) // Now even a kill leaves nothing, except on Windows.
 	}
-	_ = os.Remove(temp.Name()) // Now even a kill leaves nothing, except on Windows.
-	return &stagedFile{temp: temp}, nil
+	return temp, err
 }
 
-func (s3Stage) discard(_ string, file *stagedFile) {
-	_ = file.temp.Close()
-	_ = os.Remove(file.temp.Name())
-}
+func (s3Stage) discard(c *change) { _ = os.Remove(c.temp.Name()) }
+func (s3Stage) release() error    { return nil }
 
-func (s3Stage) release() {}
-
-func (s s3Stage) apply(changes []change) error {
-	last := len(changes) - 1
+func (s s3Stage) apply(changes []*change) error {
 	sends, ctx := errgroup.WithContext(s.ctx)
 	sends.SetLimit(4)
-	for _, c := range changes[:last] {
-		sends.Go(func() error { return s3Stage{ctx, s.store}.send(c) })
+	for _, c := range changes[:max(len(changes)-1, 0)] {
+		sends.Go(func() error { return s.store.send(ctx, c) })
 	}
-	if err := sends.Wait(); err != nil {
+	if err := sends.Wait(); err != nil || len(changes) == 0 {
 		return err
 	}
-	return s.send(changes[last])
+	return s.store.send(s.ctx, changes[len(changes)-1])
 }
 
-func (s s3Stage) send(c change) error {
-	bucket := s.store.bucket
-	key := s.store.key(c.name)
-	if c.file == nil {
-		return ignoreMissing(bucket.call(s.ctx, key, func(client *s3.Client) error {
-			_, err := client.DeleteObject(s.ctx, &s3.DeleteObjectInput{Bucket: &bucket.name, Key: &key})
-			return err
-		}))
+func (s *s3Store) send(ctx context.Context, c *change) error {
+	key := s.key(c.name)
+	if c.temp == nil {
+		_, err := call(ctx, s.bucket, key, (*s3.Client).DeleteObject, &s3.DeleteObjectInput{Bucket: &s.bucket.name, Key: &key})
+		return ignoreMissing(err)
 	}
-	defer s.discard(c.name, c.file)
-	return bucket.call(s.ctx, key, func(client *s3.Client) error {
-		if _, err := c.file.temp.Seek(0, io.SeekStart); err != nil {
+	return s.bucket.do(ctx, key, func(client *s3.Client) error {
+		if _, err := c.temp.Seek(0, io.SeekStart); err != nil {
 			return err
 		}
 		uploader := transfermanager.New(client, func(o *transfermanager.Options) {
@@ -168,7 +143,7 @@ func (s s3Stage) send(c change) error {
 			o.Concurrency = 2                      // Each part on its way takes 8 MiB.
 			o.FailTimeout = 500 * time.Millisecond // A signal waits this long for an abort.
 		})
-		_, err := uploader.UploadObject(s.ctx, &transfermanager.UploadObjectInput{Bucket: &bucket.name, Key: &key, Body: c.file.temp})
+		_, err := uploader.UploadObject(ctx, &transfermanager.UploadObjectInput{Bucket: &s.bucket.name, Key: &key, Body: c.temp})
 		return err
 	})
 }
@@ -179,66 +154,48 @@ type object struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	bucket *bucket
-	key    string
-	etag   *string
+	input  s3.GetObjectInput
 
 	body        io.ReadCloser // It holds the bytes from offset to end, or is nil.
 	offset, end int64
 }
 
 func (s *s3Store) Open(ctx context.Context, name string) (io.ReadCloser, error) {
-	o := &object{bucket: s.bucket, key: s.key(name)}
-	o.ctx, o.cancel = context.WithCancel(ctx)
-	answer, err := o.get(nil)
+	ctx, cancel := context.WithCancel(ctx)
+	input := s3.GetObjectInput{Bucket: &s.bucket.name, Key: new(s.key(name))}
+	answer, err := call(ctx, s.bucket, *input.Key, (*s3.Client).GetObject, &input)
 	if err != nil {
-		o.cancel()
+		cancel()
 		return nil, err
 	}
-	o.etag = answer.ETag
-	o.body = answer.Body
-	o.end = aws.ToInt64(answer.ContentLength)
-	return o, nil
-}
-
-func (o *object) get(byteRange *string) (answer *s3.GetObjectOutput, err error) {
-	err = o.bucket.call(o.ctx, o.key, func(client *s3.Client) error {
-		answer, err = client.GetObject(o.ctx, &s3.GetObjectInput{Bucket: &o.bucket.name, Key: &o.key, Range: byteRange, IfMatch: o.etag})
-		switch {
-		case err != nil || byteRange == nil && answer.ContentLength != nil:
-			return err
-		case byteRange != nil && version(answer.ETag) != version(o.etag):
-			err = errChanged
-		case aws.ToInt64(answer.ContentLength) != o.end-o.offset || byteRange == nil:
-			err = errors.New("the server does not give the bytes that were asked for, or their number")
-		default:
-			return nil
-		}
-		return errors.Join(err, answer.Body.Close())
-	})
-	return answer, err
+	input.IfMatch = answer.ETag
+	// Without a length, only a stream that ends properly is known to be whole.
+	end := cmp.Or(answer.ContentLength, aws.Int64(math.MaxInt64))
+	return &object{ctx: ctx, cancel: cancel, bucket: s.bucket, input: input, body: answer.Body, end: *end}, nil
 }
 
 func (o *object) Read(p []byte) (int, error) {
-	for breaks := 1; o.offset < o.end; breaks++ {
+	for breaks := 0; o.offset < o.end; breaks++ {
 		if o.body == nil {
-			answer, err := o.get(new(fmt.Sprintf("bytes=%d-%d", o.offset, o.end-1)))
+			o.input.Range = new(fmt.Sprintf("bytes=%d-%d", o.offset, o.end-1))
+			answer, err := call(o.ctx, o.bucket, *o.input.Key, (*s3.Client).GetObject, &o.input)
 			if err != nil {
 				return 0, err
+			}
+			if answer.ContentRange == nil || version(answer.ETag) != version(o.input.IfMatch) || breaks == 3 {
+				return 0, fmt.Errorf("the server does not send the bytes of %s that were asked for", *o.input.Key)
 			}
 			o.body = answer.Body
 		}
 		n, err := o.body.Read(p)
 		o.offset += int64(n)
-		if err != nil {
-			_ = o.body.Close()
-			o.body = nil
+		if err == nil || err == io.EOF { //nolint:errorlint // Read returns io.EOF itself.
+			return n, err
 		}
-		if n > 0 || err == nil {
+		_ = o.body.Close()
+		o.body = nil
+		if n > 0 {
 			return n, nil
-		}
-		if breaks == 3 {
-			// The cause is only quoted, so that no caller takes it for the end of the file.
-			return 0, &fs.PathError{Op: "cannot read", Path: o.bucket.address(o.key), Err: errors.New(err.Error())}
 		}
 	}
 	return 0, io.EOF
@@ -246,7 +203,7 @@ func (o *object) Read(p []byte) (int, error) {
 
 // ReadAt makes a request for each call, so ask for much at a time.
 func (o *object) ReadAt(p []byte, offset int64) (int, error) {
-	part := object{ctx: o.ctx, bucket: o.bucket, key: o.key, etag: o.etag, offset: offset, end: min(o.end, offset+int64(len(p)))}
+	part := object{ctx: o.ctx, bucket: o.bucket, input: o.input, offset: offset, end: min(o.end, offset+int64(len(p)))}
 	n, err := io.ReadFull(&part, p)
 	if err != nil && part.offset >= o.end {
 		return n, io.EOF

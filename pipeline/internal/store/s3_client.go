@@ -54,18 +54,22 @@ func bucketNamed(name string) *bucket {
 	return b.(*bucket)
 }
 
-func (b *bucket) address(key string) string { return "s3://" + b.name + "/" + key }
+// call is do for one of the client's own methods.
+func call[In, Out any](ctx context.Context, b *bucket, key string,
+	method func(*s3.Client, context.Context, In, ...func(*s3.Options)) (Out, error), input In) (out Out, err error) {
+	err = b.do(ctx, key, func(client *s3.Client) error {
+		out, err = method(client, ctx, input)
+		return err
+	})
+	return out, err
+}
 
-// call makes a request about a key, and explains its failure.
-func (b *bucket) call(ctx context.Context, key string, request func(*s3.Client) error) error {
-	err := b.try(ctx, request)
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
+// do makes a request about a key, and explains its failure.
+func (b *bucket) do(ctx context.Context, key string, request func(*s3.Client) error) error {
+	if err := b.try(ctx, request); err != nil {
+		return cmp.Or[error](context.Cause(ctx), &fs.PathError{Op: "cannot use", Path: "s3://" + b.name + "/" + key, Err: b.explain(ctx, err)})
 	}
-	return &fs.PathError{Op: "cannot use", Path: b.address(key), Err: b.explain(ctx, err)}
+	return nil
 }
 
 func (b *bucket) try(ctx context.Context, request func(*s3.Client) error) error {
@@ -80,13 +84,10 @@ func (b *bucket) try(ctx context.Context, request func(*s3.Client) error) error 
 	successes := b.successes.Load()
 	err = request(client)
 	// A server that refuses a request for another region names the right one.
-	if refusal, ok := errors.AsType[*awshttp.ResponseError](err); ok && refusal.Response.Response != nil {
-		region := refusal.Response.Header.Get("X-Amz-Bucket-Region")
-		if region != "" && region != client.Options().Region {
-			client = s3.New(client.Options(), func(o *s3.Options) { o.Region = region })
-			b.client.Store(client)
-			err = request(client)
-		}
+	if region := response(err).Header.Get("X-Amz-Bucket-Region"); region != "" && region != client.Options().Region {
+		client = s3.New(client.Options(), func(o *s3.Options) { o.Region = region })
+		b.client.Store(client)
+		err = request(client)
 	}
 	if err == nil {
 		b.successes.Add(1)
@@ -144,10 +145,7 @@ func withPatience(o *s3.Options) {
 		t.MaxIdleConnsPerHost = t.MaxIdleConns
 		t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := (&net.Dialer{Timeout: stallTime}).DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return watchedConn{conn, stallTime}, nil
+			return watchedConn{conn, stallTime}, err
 		}
 	})
 }
@@ -156,17 +154,18 @@ func withPatience(o *s3.Options) {
 // down, and otherwise over a third of that. The SDK's own waits may all be short.
 func backoff(attempt int, err error) (time.Duration, error) {
 	wait := min(100*time.Millisecond<<min(attempt-1, 10), 5*time.Second)
-	if status := httpStatus(err); status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests {
+	if status := response(err).StatusCode; status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests {
 		wait = min(10*wait, 15*time.Second)
 	}
 	return wait/2 + rand.N(wait/2), nil
 }
 
-func httpStatus(err error) int {
-	if answer, ok := errors.AsType[*awshttp.ResponseError](err); ok && answer.Response.Response != nil {
-		return answer.HTTPStatusCode()
+// response returns the server's answer to a failed request, which is empty if there was none.
+func response(err error) *http.Response {
+	if failure, ok := errors.AsType[*awshttp.ResponseError](err); ok && failure.Response.Response != nil {
+		return failure.Response.Response
 	}
-	return 0
+	return new(http.Response)
 }
 
 // A watchedConn fails when it falls silent in both directions. A limit on the
@@ -211,8 +210,6 @@ func (p plainSigner) SignHTTP(ctx context.Context, keys aws.Credentials, r *http
 	return p.signer.SignHTTP(ctx, keys, r, hash, service, region, now, options...)
 }
 
-var errChanged = errors.New("it changed while it was in use; run again")
-
 // explain turns a failure into one line that has the server's own message and no keys.
 func (b *bucket) explain(ctx context.Context, err error) error {
 	// The SDK quotes all that a credential_process printed, if that is not JSON.
@@ -222,7 +219,7 @@ func (b *bucket) explain(ctx context.Context, err error) error {
 		case "NoSuchKey", "NotFound":
 			return fs.ErrNotExist
 		case "PreconditionFailed":
-			return errChanged
+			return errors.New("it changed while it was in use; run again")
 		}
 		text = "the server answered " + strings.TrimSuffix(answer.ErrorCode()+": "+answer.ErrorMessage(), ": ")
 	} else if request, ok := errors.AsType[*url.Error](err); ok {
@@ -232,7 +229,7 @@ func (b *bucket) explain(ctx context.Context, err error) error {
 	var keys aws.Credentials
 	if client := b.client.Load(); client != nil && client.Options().Credentials != nil {
 		keys, _ = client.Options().Credentials.Retrieve(ctx)
-	} else if httpStatus(err) == http.StatusForbidden {
+	} else if response(err).StatusCode == http.StatusForbidden {
 		text = "no keys were found, and " + text
 	}
 	// A proxy may quote the request, and may cut a long token short.

@@ -3,14 +3,18 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Store is a folder of files. Names are relative to it and use forward
@@ -27,9 +31,9 @@ type Store interface {
 	// Prepare says why the store cannot be written, before any work is spent on
 	// it, and clears the temporary files that killed processes left in it.
 	Prepare(ctx context.Context) error
-	// Begin starts a transaction under key, which must be a plain file name. A
-	// local folder first waits until no other transaction has that key.
-	Begin(ctx context.Context, key string) (Tx, error)
+	// Begin starts a transaction under key, which is a plain file name. A local
+	// folder first waits until no other transaction has that key.
+	Begin(ctx context.Context, key string) (*Tx, error)
 }
 
 // Info describes a file or a folder.
@@ -42,8 +46,7 @@ type Info struct {
 	// Version changes whenever the content does. It is empty where the store
 	// cannot promise that.
 	Version string
-	// Err says why a listed name cannot be described, as for a dangling link.
-	Err error
+	Err     error // Why a listed name cannot be described, as for a dangling link.
 }
 
 // One letter would be a Windows drive.
@@ -72,6 +75,103 @@ func ReadFile(ctx context.Context, s Store, name string) ([]byte, error) {
 	defer r.Close()
 	return io.ReadAll(r)
 }
+
+// A Tx stages changes that stay invisible until Commit. Create and Remove may
+// be called from several goroutines, but only once for each name.
+type Tx struct {
+	stage   stage
+	mu      sync.Mutex
+	changes []*change
+}
+
+// A stage is the part of a transaction that differs between stores.
+type stage interface {
+	create(name string) (temp *os.File, err error)
+	apply(changes []*change) error
+	discard(c *change)
+	release() error
+}
+
+// A change replaces a file with temp, or removes it if temp is nil.
+type change struct {
+	name string
+	temp *os.File
+	err  error // After a failed write, the file is never committed.
+}
+
+func (c *change) Write(p []byte) (int, error) {
+	n, err := c.temp.Write(p)
+	c.err = cmp.Or(c.err, err)
+	return n, err
+}
+
+// Close leaves the temporary file open for the transaction.
+func (c *change) Close() error { return c.err }
+
+// Create stages a file.
+func (tx *Tx) Create(name string) (io.WriteCloser, error) {
+	c := &change{name: name}
+	if err := tx.add(c); err != nil {
+		return nil, err
+	}
+	c.temp, c.err = tx.stage.create(name)
+	return c, c.err
+}
+
+// Remove stages the removal of a file, which need not exist.
+func (tx *Tx) Remove(name string) error { return tx.add(&change{name: name}) }
+
+func (tx *Tx) add(c *change) error {
+	if !filepath.IsLocal(c.name) {
+		return fmt.Errorf("%q is not a name inside the store", c.name)
+	}
+	tx.mu.Lock()
+	defer tx.mu.Unlock()
+	tx.changes = append(tx.changes, c)
+	return nil
+}
+
+// Commit applies the staged changes, and the last of them only after all the
+// others. If it is cut short, each file is whole but some may still be old, so
+// the last file should hold the checksums of the others.
+func (tx *Tx) Commit() error {
+	defer tx.Rollback()
+	for _, c := range tx.changes {
+		if c.err != nil {
+			return c.err
+		}
+	}
+	return tx.stage.apply(tx.changes)
+}
+
+// Rollback discards the staged changes and keeps the key.
+func (tx *Tx) Rollback() {
+	for _, c := range tx.changes {
+		if c.temp != nil {
+			_ = c.temp.Close()
+			tx.stage.discard(c)
+		}
+	}
+	tx.changes = nil
+}
+
+// Close rolls back and releases the key, even after the context has ended.
+func (tx *Tx) Close() error {
+	tx.Rollback()
+	return tx.stage.release()
+}
+
+// DryRun returns a store that reads s, and accepts changes without making them.
+func DryRun(s Store) Store { return dryRun{s} }
+
+type dryRun struct{ Store }
+
+func (dryRun) Prepare(context.Context) error                { return nil }
+func (d dryRun) Begin(context.Context, string) (*Tx, error) { return &Tx{stage: d}, nil }
+func (dryRun) create(string) (*os.File, error)              { return os.OpenFile(os.DevNull, os.O_WRONLY, 0) }
+func (dryRun) apply([]*change) error                        { return nil }
+func (dryRun) discard(*change)                              {}
+func (dryRun) release() error                               { return nil }
 
 // Interruptible reads a pipe or a terminal, which may stay silent even when it
 // is opened, but gives way when the context ends.
