@@ -56,7 +56,7 @@ func (d *dumper) refresh(ctx context.Context, c clone) (r Result, err error) {
 }
 
 // publish replaces the list of files and the dump together.
-func publish(ctx context.Context, tx store.Tx, name string, h *history, frames stream) (err error) {
+func publish(ctx context.Context, tx *store.Tx, name string, h *history, frames stream) (err error) {
 	var files []byte
 	if h.Head != "" {
 		if files, err = h.files(ctx, h.Head).bytes(); err != nil {

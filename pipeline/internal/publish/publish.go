@@ -26,7 +26,7 @@ type Publication struct {
 	Previous *manifest.Manifest
 
 	out       store.Store
-	tx        store.Tx
+	tx        *store.Tx
 	repo, key string
 	damaged   bool
 
