@@ -38,8 +38,9 @@ type edit struct {
 }
 
 const (
-	// editBytes is the size at which rows are sent.
-	editBytes = 1 << 20
+	// editBytes is the size at which rows are sent. Each COPY can leave 512 KiB of
+	// the table empty until a vacuum, so much smaller ones would waste space.
+	editBytes = 4 << 20
 	// mostChunks bounds the memory of the digests. A larger table gets longer chunks.
 	mostChunks = 1 << 20
 	// A chunk is cut off at this many times the mean length, in case one key has very many rows.

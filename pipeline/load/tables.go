@@ -11,7 +11,7 @@ type table struct {
 
 // tables is in the order of the checksums in tandem_repos.
 var tables = []table{
-	{manifest.PairsTable, &layout{name: "tandem_packed_pairs", keysPerChunk: 32, fields: []field{
+	{manifest.PairsTable, &layout{name: "tandem_packed_pairs", keysPerChunk: 64, fields: []field{
 		{name: "period", kind: text, key: true, scalar: true},
 		{name: "file_1", kind: fileID, key: true, scalar: true},
 		{name: "file_2", kind: fileID, key: true},
