@@ -1,6 +1,6 @@
 //go:build unix
 
-package warehouse_test
+package load_test
 
 import (
 	"os"
@@ -16,36 +16,36 @@ func TestWeek(t *testing.T) {
 	week(t, testkit.Binary(t), func(_, _ site, _ night) {})
 }
 
-func TestWeekInWarehouses(t *testing.T) {
-	t.Parallel()
-	tandem := testkit.Binary(t)
-	onBoth(t, func(t *testing.T, newDatabase server) {
-		db := newDatabase(t)
-		week(t, tandem, func(nightly, scratch site, n night) {
-			if n.loaded == "" {
-				return
-			}
-			same(t, n.loaded, nightly.load(0, db))
-			fresh := newDatabase(t)
-			scratch.load(0, fresh)
-			same(t, fresh.rows(t), db.rows(t))
-		})
-		same(t, "empty, fragile, new, org/api, org/web", db.query(t, "SELECT string_agg(repo, ', ' ORDER BY repo) FROM tandem_repos"))
-		same(t, "org/api|all|b|src/a|4|4|6|6|2024-01-04||||||", db.query(t,
-			"SELECT * FROM tandem_pairs WHERE repo = 'org/api' AND period = 'all' AND file_1 = 'b' AND file_2 = 'src/a'"))
+func weekInWarehouse(t *testing.T, tandem string, newDatabase server) {
+	db := newDatabase(t)
+	week(t, tandem, func(nightly, scratch site, n night) {
+		if n.loaded == missed {
+			return
+		}
+		same(t, n.loaded, nightly.load(db))
+		fresh := newDatabase(t)
+		scratch.load(fresh)
+		same(t, fresh.contents(t), db.contents(t))
+		db.matches(t, nightly.path("out"))
 	})
+	same(t, "empty, fragile, new, org/api, org/web", db.query(t, "SELECT string_agg(repo, ', ' ORDER BY repo) FROM tandem_repos"))
+	same(t, "org/api|all|b|src/a|4|4|6|6|2024-01-04||||||", db.query(t,
+		"SELECT * FROM tandem_pairs WHERE repo = 'org/api' AND period = 'all' AND file_1 = 'b' AND file_2 = 'src/a'"))
 }
+
+// missed marks a night on which no load is run.
+const missed = "missed"
 
 // A night is what changes by day, and what each step of the job then reports.
 type night struct {
 	day                 string
 	change              func()
-	dumped, ran, loaded string // No load is run where loaded is empty.
+	dumped, ran, loaded string
 }
 
 // week runs the job for seven nights, each beside a job that starts from nothing.
 func week(t *testing.T, tandem string, then func(nightly, scratch site, n night)) {
-	nightly := site{t, tandem, t.TempDir()}
+	nightly := newSite(t, tandem)
 	clone := func(name string) *testkit.Repo {
 		r := testkit.NewRepo(t, nightly.path("clones/"+name))
 		r.Commit("first", "a", "b")
@@ -62,22 +62,22 @@ func week(t *testing.T, tandem string, then func(nightly, scratch site, n night)
 
 	const all = "empty changed, fragile changed, org/.old changed, org/api changed, org/web changed"
 	for _, n := range []night{
-		{"Monday", func() {}, all, all, "5 loaded, 0 unchanged, 0 removed, 0 failed"},
+		{"Monday", func() {}, all, all, all},
 		{"Tuesday", func() {
 			api.Move("a", "src/a")
 			api.Commit("rename", "src/a", "b")
 			web.Commit("soon to be dropped", "b", "d")
-		}, "org/api changed, org/web changed", "org/api changed, org/web changed", "2 loaded, 3 unchanged, 0 removed, 0 failed"},
+		}, "org/api changed, org/web changed", "org/api changed, org/web changed", "org/api changed, org/web changed"},
 		{"Wednesday", func() {
 			web.Git("reset", "--hard", "HEAD~2")
 			web.Commit("force-pushed", "a", "e")
 			clone("new")
-		}, "new changed, org/web changed", "new changed, org/web changed", ""},
+		}, "new changed, org/web changed", "new changed, org/web changed", missed},
 		{"Thursday", func() {
 			fragile.Commit("never seen", "a", "z")
 			nightly.remove("clones/fragile/.git/objects")
-		}, "fragile failed", "", "2 loaded, 4 unchanged, 0 removed, 0 failed"},
-		{"Friday", func() { nightly.remove("clones/org/.old") }, "fragile failed, org/.old pruned", "org/.old pruned", ""},
+		}, "fragile failed", "", "new changed, org/web changed"},
+		{"Friday", func() { nightly.remove("clones/org/.old") }, "fragile failed, org/.old pruned", "org/.old pruned", missed},
 		{"Saturday", func() {
 			api.Git("checkout", "-b", "side", "HEAD~3")
 			api.Now = api.Now.AddDate(0, 0, -3)
@@ -85,8 +85,8 @@ func week(t *testing.T, tandem string, then func(nightly, scratch site, n night)
 			api.Git("checkout", "main")
 			api.Commit("more", "src/a", "c")
 			api.Git("merge", "--no-edit", "-X", "ours", "side")
-		}, "fragile failed, org/api changed", "org/api changed", "1 loaded, 4 unchanged, 1 removed, 0 failed"},
-		{"Sunday", func() {}, "fragile failed", "", "0 loaded, 5 unchanged, 0 removed, 0 failed"},
+		}, "fragile failed, org/api changed", "org/api changed", "org/.old pruned, org/api changed"},
+		{"Sunday", func() {}, "fragile failed", "", ""},
 	} {
 		t.Log(n.day)
 		n.change()
@@ -95,7 +95,7 @@ func week(t *testing.T, tandem string, then func(nightly, scratch site, n night)
 		same(t, n.dumped, nightly.states(broken, "dump", "clones", "--out", "dumps", "--prune"))
 		same(t, n.ran, nightly.states(0, run...))
 
-		scratch := site{t, tandem, t.TempDir()}
+		scratch := newSite(t, tandem)
 		scratch.states(broken, "dump", nightly.path("clones"), "--out", "dumps")
 		scratch.states(0, "dump", lastGood, "--out", "dumps")
 		scratch.states(0, run...)

@@ -1,0 +1,171 @@
+//go:build unix
+
+package load_test
+
+import (
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"testing"
+
+	"tandem/scripts/testkit"
+)
+
+func postgresOnly(t *testing.T, tandem string, newDatabase server) {
+	for name, test := range map[string]func(*testing.T, string, database){
+		"a second night writes little":            secondNight,
+		"totals that fill several edits":          manyFiles,
+		"a role needs rights only to the rows":    rowRights,
+		"the upgrade keeps grants and types":      upgradeKeepsGrants,
+		"the upgrade destroys nothing of a user":  upgradeObstacles,
+		"a keyword string can choose a schema":    keywordsAndSchemas,
+		"a reader sees the old rows until commit": readerDuringLoad,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, tandem, newDatabase(t)) })
+	}
+}
+
+func secondNight(t *testing.T, tandem string, db database) {
+	s := newSite(t, tandem)
+	dump := testkit.Synthetic{Commits: 6000, Files: 1500, Seed: 2}.String()
+	for _, missing := range []int{6, 0} {
+		testkit.WriteFile(t, s.path("dumps/linux.log"), withoutNewest(dump, missing))
+		s.states(0, "run", "dumps", "--out", "out")
+		same(t, "linux changed", s.load(db))
+	}
+	db.matches(t, s.path("out"))
+	for _, name := range []string{"pairs", "file_totals"} {
+		// A row's xmin is the transaction that wrote it.
+		share, err := strconv.ParseFloat(db.query(t,
+			"SELECT avg((xmin = (SELECT xmin FROM tandem_repos))::int) FROM tandem_packed_"+name), 64)
+		testkit.Must(t, err)
+		if share == 0 || share > 0.1 {
+			t.Errorf("the second night wrote %.0f%% of the packed %s", 100*share, name)
+		}
+	}
+}
+
+// manyFiles changes the totals of so many files that the new rows are sent before the old ones are known to be obsolete.
+func manyFiles(t *testing.T, tandem string, db database) {
+	s := newSite(t, tandem)
+	var dump strings.Builder
+	folder := strings.Repeat("long/", 200)
+	for night := range 2 {
+		for i := range 2500 {
+			fmt.Fprintf(&dump, "%040x\n%s%d.c\n%[2]s%[3]d.h\n\n", 2500*night+i+1, folder, i)
+		}
+		testkit.WriteFile(t, s.path("dumps/wide.log"), dump.String())
+		s.states(0, "run", "dumps", "--out", "out")
+		s.load(db)
+	}
+	same(t, "2500", db.query(t, "SELECT count(*) FROM tandem_pairs WHERE commits_1 = 2 AND commits_2 = 2 AND file_2 = left(file_1, -1) || 'h'"))
+}
+
+func rowRights(t *testing.T, tandem string, db database) {
+	s := newSite(t, tandem)
+	s.publish("a b", "api", "web")
+	db.query(t, "CREATE ROLE nightly LOGIN")
+	says(t, s.loadFails(1, db.as("nightly")), "owner's rights")
+
+	s.load(db)
+	db.query(t, `GRANT SELECT, INSERT, DELETE ON ALL TABLES IN SCHEMA public TO nightly;
+		DO $$ BEGIN EXECUTE format('REVOKE TEMPORARY ON DATABASE %I FROM PUBLIC', current_database()); END $$`)
+	s.publish("a c d", "api", "new")
+	s.remove("out/manifest/web.json")
+	same(t, "api changed, new changed, web pruned", s.load(db.as("nightly"), "--snapshot", "2024-05-01", "--keep-snapshots", "1"))
+	same(t, "api:ac api:ad api:cd new:ac new:ad new:cd", db.pairs(t))
+}
+
+func upgradeKeepsGrants(t *testing.T, tandem string, db database) {
+	db.query(t, `CREATE ROLE keeper LOGIN; CREATE ROLE "An Analyst" LOGIN; CREATE ROLE intern LOGIN; CREATE ROLE writer LOGIN;
+		GRANT CREATE ON SCHEMA public TO keeper`)
+	restore(t, db.as("keeper"), "postgres", 1)
+	db.query(t, `GRANT SELECT ON tandem_pairs, tandem_files TO "An Analyst" WITH GRANT OPTION;
+		GRANT SELECT (repo, same_commits) ON tandem_pairs TO intern;
+		GRANT SELECT ON tandem_renames TO PUBLIC;
+		GRANT SELECT, INSERT, DELETE ON ALL TABLES IN SCHEMA public TO writer;
+		ALTER DEFAULT PRIVILEGES GRANT UPDATE ON TABLES TO intern;
+		CREATE INDEX ON tandem_pairs (file_2);
+		CREATE VIEW trend AS SELECT * FROM tandem_pairs_snapshots JOIN tandem_repos USING (repo)`)
+	const released = "table_name IN ('tandem_pairs', 'tandem_files', 'tandem_renames')"
+	described := []string{
+		"SELECT * FROM information_schema.column_privileges WHERE " + released,
+		"SELECT * FROM information_schema.table_privileges WHERE " + released,
+		"SELECT table_name, column_name, ordinal_position, data_type, collation_name FROM information_schema.columns WHERE " + released,
+	}
+	before := db.rows(t, described...)
+
+	s := storedSite(t, tandem)
+	s.load(db)
+	same(t, before, db.rows(t, described...))
+	same(t, "6", db.as("An%20Analyst").query(t, "SELECT count(file_2) FROM tandem_pairs"))
+	same(t, "6", db.query(t, "SELECT count(*) FROM trend"))
+	same(t, "f|f", db.query(t, "SELECT has_table_privilege('intern', 'tandem_packed_pairs', 'SELECT'), has_table_privilege('An Analyst', 'tandem_commits', 'SELECT')"))
+	for _, role := range []string{"keeper", "writer"} {
+		s.publish("a "+role, "org/app", "undated")
+		s.load(db.as(role), "--snapshot", "2024-06-01")
+		db.matches(t, s.path("out"))
+	}
+}
+
+func upgradeObstacles(t *testing.T, tandem string, db database) {
+	restore(t, db, "postgres", 1)
+	db.query(t, `CREATE VIEW strong AS SELECT * FROM tandem_pairs WHERE same_commits > 1;
+		ALTER TABLE tandem_files ENABLE ROW LEVEL SECURITY;
+		ALTER TABLE tandem_renames ADD note text`)
+	s := storedSite(t, tandem)
+	says(t, s.loadFails(1, db), "nothing was changed", "view strong", "row security on table tandem_files", "column note")
+	same(t, "2|", db.query(t, "SELECT count(*), to_regclass('tandem_schema') FROM (SELECT DISTINCT repo FROM strong) r"))
+
+	db.query(t, "DROP VIEW strong; ALTER TABLE tandem_files DISABLE ROW LEVEL SECURITY; ALTER TABLE tandem_renames DROP note")
+	s.load(db)
+}
+
+func keywordsAndSchemas(t *testing.T, tandem string, db database) {
+	s := newSite(t, tandem)
+	s.publish("a b", "api")
+	s.load(db)
+
+	db.query(t, `CREATE SCHEMA "Team"`)
+	address, err := url.Parse(db.target)
+	testkit.Must(t, err)
+	keywords := fmt.Sprintf(`host=%s port=%s user=tandem password=hunter2 options='-csearch_path="Team",public' dbname=%s`,
+		address.Hostname(), address.Port(), address.Path[1:])
+	s.publish("a c", "api")
+	s.load(database{target: keywords})
+	same(t, "b\nc", db.query(t, `SELECT file_2 FROM public.tandem_pairs; SELECT file_2 FROM "Team".tandem_pairs`))
+
+	complaint := s.loadFails(1, database{target: keywords + "_missing"})
+	says(t, complaint, "does not exist")
+	if strings.Contains(complaint, "hunter2") {
+		t.Errorf("the password is in: %s", complaint)
+	}
+}
+
+// readerDuringLoad holds a load at its last step, the snapshot, by locking that table.
+func readerDuringLoad(t *testing.T, tandem string, db database) {
+	s := newSite(t, tandem)
+	s.publish("a b", "api", "web")
+	s.load(db)
+	s.publish("a c", "api", "web")
+
+	await := func(lock string) {
+		db.query(t, `SET statement_timeout = '1min'; DO $$ BEGIN
+			WHILE NOT EXISTS (SELECT FROM pg_locks WHERE relation = 'tandem_files_snapshots'::regclass AND `+lock+`) LOOP
+				PERFORM pg_sleep(0.01);
+			END LOOP; END $$`)
+	}
+	holder := db.command("BEGIN; LOCK tandem_files_snapshots; SELECT pg_sleep(60)")
+	testkit.Must(t, holder.Start())
+	await("granted AND mode = 'AccessExclusiveLock'")
+	cmd := s.command("load", "out", db.target, "--snapshot", "2024-05-01")
+	testkit.Must(t, cmd.Start())
+	await("NOT granted")
+	same(t, "api:ab web:ab", db.pairs(t))
+
+	db.query(t, "SELECT pg_cancel_backend(pid) FROM pg_locks WHERE relation = 'tandem_files_snapshots'::regclass AND granted")
+	_ = holder.Wait() // It was cancelled.
+	testkit.Must(t, cmd.Wait())
+	same(t, "api:ac web:ac", db.pairs(t))
+}
