@@ -1,7 +1,21 @@
 package dump
 
+// A dump is a series of zstd frames. Any decoder passes over the skippable ones,
+// here called notes, and gives just the log:
+//
+//	a note     the header, as JSON
+//	a note     the index of the commits, since format version 2
+//	a note     the size of the next frame, in 4 bytes   } repeated
+//	a frame    some of the log                          }
+//	a note     the XXH3 hash of all before it, in 8 bytes
+//
+// The frames are independent and their sizes are known, so a reader can decode
+// them in parallel, and a refresh copies them without decoding any.
+
 import (
+	"bufio"
 	"bytes"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -11,23 +25,14 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"tandem/formats/manifest"
+	"tandem/formats/state"
+	"tandem/pipeline/internal/store"
 )
 
-// A dump is a series of zstd frames. Any decoder passes over the skippable ones,
-// here called notes, and gives just the log:
-//
-//	a note     the header, as JSON
-//	a note     the size of the next frame, in 4 bytes    } repeated, so that a refresh
-//	a frame    some whole commits                        } can copy frames unread
-//	a note     the seal: the XXH3 hash of all before it, in 8 bytes
-
 const (
-	logSuffix   = ".log.zst"
-	filesSuffix = ".files"
-
-	formatVersion = 1
+	formatVersion = 2
 	noteMagic     = 0x184D2A54
-	maxNoteSize   = 1 << 20
+	bufferSize    = 256 << 10
 )
 
 var (
@@ -37,108 +42,181 @@ var (
 
 // A header is what a dump says of itself.
 type header struct {
-	Version int    `json:"tandem_dump"`
-	Key     string `json:"key"`   // The [manifest.Key] of its name.
-	Files   string `json:"files"` // The checksum of NAME.files.
-	origin
+	Version int `json:"tandem_dump"`
+	// Key is the [manifest.Key] of the dump's name.
+	Key    string `json:"key"`
+	Source source `json:"source"`
+	// LastCommit is the day of the head, as in a [state.Record].
+	LastCommit string `json:"last_commit"`
+	// Mailmap is the id of the head's .mailmap, if it has one that could be read.
+	Mailmap string `json:"mailmap"`
+	// Files and Codeowners are the checksums of the files beside the dump. The
+	// second is empty if there is no such file.
+	Files      string `json:"files"`
+	Codeowners string `json:"codeowners"`
+	// FellBack is set if a partial clone allowed only exact renames.
+	FellBack bool `json:"fell_back"`
+	// Incomplete is set if a partial clone lacked its .mailmap or CODEOWNERS.
+	Incomplete bool `json:"incomplete"`
 }
 
 func checksum(data []byte) string { return fmt.Sprintf("%016x", xxh3.Hash(data)) }
 
-func note(payload []byte) []byte {
-	head := binary.LittleEndian.AppendUint32(nil, noteMagic)
-	return append(binary.LittleEndian.AppendUint32(head, uint32(len(payload))), payload...)
+// fileChecksum returns the checksum of a whole dump, as a manifest has it.
+func fileChecksum(hash *xxh3.Hasher) string { return fmt.Sprintf("xxh128:%x", hash.Sum128().Bytes()) }
+
+// A dumpWriter writes a dump. Its buffer keeps the first error for close.
+type dumpWriter struct {
+	buffer *bufio.Writer
+	hash   *xxh3.Hasher
 }
 
-func writeDump(w io.Writer, h header, frames stream) error {
-	payload, err := json.Marshal(h)
-	if err != nil {
-		return err
-	}
-	sum := xxh3.New()
-	sealed := io.MultiWriter(w, sum)
-	if _, err := sealed.Write(note(payload)); err != nil {
-		return err
-	}
-	for frame, err := range frames {
-		if err == nil {
-			_, err = sealed.Write(append(note(binary.LittleEndian.AppendUint32(nil, uint32(len(frame)))), frame...))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	_, err = w.Write(note(sum.Sum(nil)))
-	return err
-}
-
-// readDump reads the header of name's dump. Its frames follow, and end in an
-// error unless the seal holds.
-func readDump(r io.Reader, name string) (h header, frames stream, err error) {
-	sum := xxh3.New()
-	r = io.TeeReader(r, sum)
-	if h, err = readHeader(r, name); err != nil {
-		return h, nil, err
-	}
-	return h, func(yield func([]byte, error) bool) {
-		for {
-			seal := sum.Sum(nil)
-			data, err := readNote(r)
-			switch {
-			case err != nil:
-			case len(data) == 4:
-				data, err = readN(r, binary.LittleEndian.Uint32(data))
-			case bytes.Equal(data, seal) && atEnd(r):
-				return
-			default:
-				err = errDamaged
-			}
-			if !yield(data, err) || err != nil {
-				return
-			}
-		}
-	}, nil
-}
-
-func readHeader(r io.Reader, name string) (h header, err error) {
-	payload, err := readNote(r)
-	if err != nil && !errors.Is(err, errDamaged) {
-		return h, err
-	}
-	// A later version may give other fields other types, which spoils only those.
-	err = json.Unmarshal(payload, &h)
-	switch {
-	case h.Version > formatVersion:
-		return h, fmt.Errorf("%s was %w (format version %d, and this one knows %d): upgrade Tandem",
-			name+logSuffix, manifest.ErrNewer, h.Version, formatVersion)
-	case err != nil || h.Version < 1 || h.Key != manifest.Key(name):
-		return h, errForeign
-	}
-	return h, nil
-}
-
-func readNote(r io.Reader) ([]byte, error) {
-	head, err := readN(r, 8)
+func newDumpWriter(w io.Writer, h header, index commitIndex) (*dumpWriter, error) {
+	text, err := json.Marshal(h)
 	if err != nil {
 		return nil, err
 	}
-	size := binary.LittleEndian.Uint32(head[4:])
-	if binary.LittleEndian.Uint32(head) != noteMagic || size > maxNoteSize {
+	d := &dumpWriter{buffer: bufio.NewWriterSize(w, bufferSize), hash: xxh3.New()}
+	d.writeNote(text)
+	d.writeNote(index)
+	return d, nil
+}
+
+func (d *dumpWriter) write(data []byte) error {
+	_, _ = d.hash.Write(data)
+	_, err := d.buffer.Write(data)
+	return err
+}
+
+func (d *dumpWriter) writeNote(payload []byte) {
+	head := binary.LittleEndian.AppendUint32(nil, noteMagic)
+	_ = d.write(binary.LittleEndian.AppendUint32(head, uint32(len(payload))))
+	_ = d.write(payload)
+}
+
+func (d *dumpWriter) writeFrame(frame []byte) error {
+	d.writeNote(binary.LittleEndian.AppendUint32(nil, uint32(len(frame))))
+	return d.write(frame)
+}
+
+// close ends the dump and returns its checksum.
+func (d *dumpWriter) close() (string, error) {
+	d.writeNote(d.hash.Sum(nil))
+	return fileChecksum(d.hash), d.buffer.Flush()
+}
+
+// A storedDump is a dump that an earlier run left, and that was found whole.
+type storedDump struct {
+	header   header
+	index    commitIndex
+	empty    bool
+	checksum string
+}
+
+// readDump reads the dump of a repository to its end, and hands each frame to
+// visit, which must not keep it. The error is [errForeign] or [errDamaged] if
+// the file is not whole and Tandem's own.
+func readDump(ctx context.Context, out store.Store, repo string, visit func(frame []byte) error) (*storedDump, error) {
+	file, err := out.Open(ctx, repo+state.LogSuffix)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	hash := xxh3.New()
+	buffer := bufio.NewReaderSize(file, bufferSize)
+	r := &noteReader{from: io.TeeReader(buffer, hash)}
+
+	dump := &storedDump{empty: true}
+	dump.header, err = r.header(repo)
+	if err != nil {
+		return nil, err
+	}
+	if dump.header.Version >= 2 {
+		index, err := r.note()
+		if err != nil {
+			return nil, err
+		}
+		dump.index = bytes.Clone(index)
+	}
+	for {
+		hashSoFar := hash.Sum(nil)
+		note, err := r.note()
+		if err != nil {
+			return nil, err
+		}
+		if len(note) != 4 {
+			_, err := buffer.Peek(1)
+			if !errors.Is(err, io.EOF) || !bytes.Equal(note, hashSoFar) {
+				return nil, errDamaged
+			}
+			dump.checksum = fileChecksum(hash)
+			return dump, nil
+		}
+		frame, err := r.next(binary.LittleEndian.Uint32(note))
+		if err != nil {
+			return nil, err
+		}
+		if err := visit(frame); err != nil {
+			return nil, err
+		}
+		dump.empty = false
+	}
+}
+
+// readHeader reads only as far as the header, which says whose dump it is.
+func readHeader(ctx context.Context, out store.Store, repo string) (header, error) {
+	file, err := out.Open(ctx, repo+state.LogSuffix)
+	if err != nil {
+		return header{}, err
+	}
+	defer file.Close()
+	return (&noteReader{from: file}).header(repo)
+}
+
+// A noteReader reads the parts of a dump. Each is valid until the next.
+type noteReader struct {
+	from io.Reader
+	part bytes.Buffer
+}
+
+// next allocates only as it reads, since size may be garbage.
+func (r *noteReader) next(size uint32) ([]byte, error) {
+	r.part.Reset()
+	_, err := io.CopyN(&r.part, r.from, int64(size))
+	if errors.Is(err, io.EOF) {
 		return nil, errDamaged
 	}
-	return readN(r, size)
+	return r.part.Bytes(), err
 }
 
-// readN allocates only as it reads, since n may be garbage.
-func readN(r io.Reader, n uint32) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, int64(n)))
-	if err == nil && len(data) < int(n) {
-		err = errDamaged
+func (r *noteReader) note() ([]byte, error) {
+	head, err := r.next(8)
+	if err != nil {
+		return nil, err
 	}
-	return data, err
+	if binary.LittleEndian.Uint32(head) != noteMagic {
+		return nil, errDamaged
+	}
+	return r.next(binary.LittleEndian.Uint32(head[4:]))
 }
 
-func atEnd(r io.Reader) bool {
-	_, err := io.ReadFull(r, make([]byte, 1))
-	return errors.Is(err, io.EOF)
+func (r *noteReader) header(repo string) (header, error) {
+	text, err := r.note()
+	if errors.Is(err, errDamaged) {
+		return header{}, errForeign
+	}
+	if err != nil {
+		return header{}, err
+	}
+	// A later version may give other fields other types, which spoils only those.
+	var h header
+	err = json.Unmarshal(text, &h)
+	switch {
+	case h.Version > formatVersion:
+		return header{}, fmt.Errorf("%s was %w (format version %d, and this one knows %d): upgrade Tandem",
+			repo+state.LogSuffix, manifest.ErrNewer, h.Version, formatVersion)
+	case err != nil || h.Version < 1 || h.Key != manifest.Key(repo):
+		return header{}, errForeign
+	}
+	return h, nil
 }

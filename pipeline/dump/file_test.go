@@ -1,11 +1,16 @@
 package dump_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
-	"strings"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"testing"
 
+	"tandem/formats/manifest"
+	"tandem/pipeline/dump"
 	"tandem/scripts/testkit"
 )
 
@@ -13,28 +18,44 @@ func TestPlainZstdReadsARefreshedDump(t *testing.T) {
 	zstd := testkit.Program(t, "zstd")
 	j := newJob(t)
 	j.run()
-	j.Commit("fourth", "a")
+	j.repo.Commit("fourth", "a")
 	j.refresh("new commits", 1)
 	same(t, j.log(), testkit.Output(t, exec.Command(zstd, "-dc", j.logPath())))
 }
 
-// The fixture is newJob's clone as format version 1 holds it. Never rewrite it.
-func TestFormatVersion1(t *testing.T) {
-	j := newJob(t)
-	j.run()
-	const fixture = "testdata/v1"
-	same(t, texts(t, fixture), texts(t, j.Out))
+// Each fixture is newJob's clone as one format version holds it. Never rewrite them.
+func TestStoredFormats(t *testing.T) {
+	for _, fixture := range []string{"testdata/v1", "testdata/v2"} {
+		j := newJob(t)
+		testkit.Must(t, os.CopyFS(j.opts.Out, os.DirFS(fixture)))
+		reason := j.run().Reason
+		// A dump is also remade if git is not the release that made the fixture.
+		if !slices.Contains([]string{"", "git or its command changed", "the old dump had an older format"}, reason) {
+			t.Errorf("%s was not recognised: %s", fixture, reason)
+		}
+		same(t, texts(t, fixture), texts(t, j.opts.Out))
 
-	j.Out, j.Prune = t.TempDir(), true
-	testkit.Must(t, os.CopyFS(j.Out, os.DirFS(fixture)))
-	same(t, "api pruned, web changed", states(t, j.Options, testkit.NewRepo(t, t.TempDir()+"/web").Dir))
+		opts := dump.Options{Out: t.TempDir(), Prune: true}
+		testkit.Must(t, os.CopyFS(opts.Out, os.DirFS(fixture)))
+		same(t, "api pruned, web changed", states(t, opts, testkit.NewRepo(t, t.TempDir()+"/web").Dir))
+	}
 }
 
 func TestNewerFormatIsLeftAlone(t *testing.T) {
-	j := newJob(t)
-	j.run()
-	edit(t, j.logPath(), func(s string) string { return strings.Replace(s, `"tandem_dump":1`, `"tandem_dump":2`, 1) })
-	j.Force, j.Prune = true, true
-	j.fails("upgrade Tandem")
-	same(t, "web changed", states(t, j.Options, testkit.NewRepo(t, t.TempDir()+"/web").Dir))
+	for file, field := range map[string]string{"api.log.zst": `"tandem_dump":`, "api.state.json": `"format_version":`} {
+		j := newJob(t)
+		j.run()
+		version := regexp.MustCompile(field + `\d`)
+		edit(t, filepath.Join(j.opts.Out, file), func(s string) string { return version.ReplaceAllString(s, field+"9") })
+		before := testkit.Tree(t, j.opts.Out)
+		j.opts.Force = true
+		j.opts.Prune = true
+		if err := j.run().Err; !errors.Is(err, manifest.ErrNewer) {
+			t.Errorf("%s: got %v, want advice to upgrade", file, err)
+		}
+		same(t, "web changed", states(t, j.opts, testkit.NewRepo(t, t.TempDir()+"/web").Dir))
+		for name, content := range before {
+			same(t, content, testkit.Tree(t, j.opts.Out)[name])
+		}
+	}
 }

@@ -1,29 +1,33 @@
 package dump
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tandem/pipeline/internal/outcome"
 )
 
-// A clone is a repository to dump, or a place where the search for them failed.
-type clone struct {
-	name    string
-	dir     string // Absolute.
-	err     error
-	options RepoOptions
+// A Clone is a repository to dump, or a place where the search for them failed.
+type Clone struct {
+	// Name is the repository's name, from which those of its files are made.
+	Name string
+	// Path is absolute.
+	Path string
+	// Err says why there is no clone at Path, or why it could not be searched.
+	Err error
 }
 
-// find returns the clones at paths. It fails if there is none at all.
-func find(paths []string) ([]clone, error) {
+// Find returns the clones at paths, each a work tree, a bare clone or a folder
+// of them. If there is none at all, the error is a pipeline.UsageError.
+func Find(paths []string) ([]Clone, error) {
 	if len(paths) == 0 {
-		return nil, errors.New("no clones: name work trees, bare clones or folders of them")
+		return nil, outcome.Usagef("no clones: name work trees, bare clones or folders of them")
 	}
-	var clones []clone
+	var clones []Clone
 	seen := map[string]bool{}
 	for _, p := range paths {
 		found, err := findAt(p)
@@ -31,21 +35,21 @@ func find(paths []string) ([]clone, error) {
 			return nil, err
 		}
 		for _, c := range found {
-			if !seen[c.dir] {
-				seen[c.dir] = true
+			if !seen[c.Path] {
+				seen[c.Path] = true
 				clones = append(clones, c)
 			}
 		}
 	}
-	if !slices.ContainsFunc(clones, func(c clone) bool { return c.err == nil }) {
-		return nil, clones[0].err
+	if !slices.ContainsFunc(clones, func(c Clone) bool { return c.Err == nil }) {
+		return nil, &outcome.UsageError{Err: clones[0].Err}
 	}
-	return clones, settleNames(clones)
+	return withUniqueNames(clones)
 }
 
-func findAt(p string) ([]clone, error) {
+func findAt(p string) ([]Clone, error) {
 	if p == "" {
-		return nil, errors.New("the path of a clone is empty")
+		return nil, outcome.Usagef("the path of a clone is empty")
 	}
 	dir, err := filepath.Abs(p)
 	if err != nil {
@@ -54,31 +58,31 @@ func findAt(p string) ([]clone, error) {
 	if filepath.Base(dir) == ".git" {
 		dir = filepath.Dir(dir)
 	}
-	self := clone{name: filepath.Base(dir), dir: dir}
+	self := Clone{Name: filepath.Base(dir), Path: dir}
 	if !isClone(dir) {
 		if found := search(dir, ""); len(found) > 0 {
 			return found, nil
 		}
-		self.err = fmt.Errorf("no git clone in %s: name the top of a work tree, a bare clone or a folder of them", p)
+		self.Err = fmt.Errorf("no git clone in %s: name the top of a work tree, a bare clone or a folder of them", p)
 	}
-	return []clone{self}, nil
+	return []Clone{self}, nil
 }
 
 // search returns the clones below dir, named by their paths after prefix. It
 // takes a clone that is hidden or behind a link, but enters no such folder.
-func search(dir, prefix string) []clone {
+func search(dir, prefix string) []Clone {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		name := path.Join(path.Dir(prefix), filepath.Base(dir))
-		return []clone{{name: name, dir: dir, err: fmt.Errorf("cannot look for clones: %w", err)}}
+		return []Clone{{Name: name, Path: dir, Err: fmt.Errorf("cannot look for clones: %w", err)}}
 	}
-	var clones []clone
+	var clones []Clone
 	for _, entry := range entries {
-		c := clone{name: path.Join(prefix, entry.Name()), dir: filepath.Join(dir, entry.Name())}
-		if isClone(c.dir) {
+		c := Clone{Name: path.Join(prefix, entry.Name()), Path: filepath.Join(dir, entry.Name())}
+		if isClone(c.Path) {
 			clones = append(clones, c)
 		} else if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			clones = append(clones, search(c.dir, c.name)...)
+			clones = append(clones, search(c.Path, c.Name)...)
 		}
 	}
 	return clones
@@ -87,7 +91,8 @@ func search(dir, prefix string) []clone {
 // isClone is more lenient than git, so that a damaged clone is reported as
 // failed and not taken for gone.
 func isClone(dir string) bool {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	info, err := os.Stat(dir)
+	if err != nil || !info.IsDir() {
 		return false
 	}
 	signs := 0
@@ -102,4 +107,51 @@ func isClone(dir string) bool {
 func exists(dir, name string) bool {
 	_, err := os.Lstat(filepath.Join(dir, name))
 	return err == nil
+}
+
+// withUniqueNames drops the ending .git from each name, unless api.git lies
+// beside api. Clones that would share a name are named by their paths below the
+// folder that holds them all.
+func withUniqueNames(clones []Clone) ([]Clone, error) {
+	pathsByName := map[string][]string{}
+	for _, c := range clones {
+		name := trimGit(c.Name)
+		pathsByName[name] = append(pathsByName[name], c.Path)
+	}
+	var named []Clone
+	taken := map[string]string{}
+	for _, c := range clones {
+		namesakes := pathsByName[trimGit(c.Name)]
+		if long := pathBelowAll(namesakes, c.Path); len(long) > len(c.Name) {
+			c.Name = long
+		}
+		workTree, bare := strings.CutSuffix(c.Path, ".git")
+		if bare && !slices.Contains(namesakes, workTree) {
+			c.Name = trimGit(c.Name)
+		}
+		if other, ok := taken[c.Name]; ok {
+			return nil, outcome.Usagef("%s and %s would both be named %s: name a folder that holds both", other, c.Path, c.Name)
+		}
+		taken[c.Name] = c.Path
+		named = append(named, c)
+	}
+	return named, nil
+}
+
+func trimGit(name string) string {
+	if path.Base(name) == ".git" {
+		return name
+	}
+	return strings.TrimSuffix(name, ".git")
+}
+
+// pathBelowAll returns dir's path under the deepest folder that holds all of dirs.
+func pathBelowAll(dirs []string, dir string) string {
+	const sep = string(filepath.Separator)
+	top := filepath.Dir(dir)
+	outside := func(d string) bool { return !strings.HasPrefix(d, top+sep) }
+	for top != filepath.Dir(top) && slices.ContainsFunc(dirs, outside) {
+		top = filepath.Dir(top)
+	}
+	return filepath.ToSlash(strings.TrimPrefix(dir[len(top):], sep))
 }

@@ -2,9 +2,7 @@ package dump_test
 
 import (
 	"errors"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -49,14 +47,16 @@ func TestNames(t *testing.T) {
 
 func TestWrongUsageDoesNothing(t *testing.T) {
 	j := newJob(t)
-	out := j.Out + "/new"
+	out := j.opts.Out + "/new"
 	testkit.Must(t, os.Mkdir(j.path("src"), 0o777))
 	for _, c := range []struct {
 		opts  dump.Options
 		paths []string
 	}{
-		{dump.Options{}, []string{j.Dir}},
-		{dump.Options{Out: out, Workers: -1}, []string{j.Dir}},
+		{dump.Options{}, []string{j.repo.Dir}},
+		{dump.Options{Out: out, Workers: -1}, []string{j.repo.Dir}},
+		{dump.Options{Out: out, FetchTimeout: -1}, []string{j.repo.Dir}},
+		{dump.Options{Out: out, MaxPrune: new(101.0)}, []string{j.repo.Dir}},
 		{dump.Options{Out: out}, nil},
 		{dump.Options{Out: out}, []string{""}},
 		{dump.Options{Out: out}, []string{j.path("missing")}},
@@ -69,25 +69,4 @@ func TestWrongUsageDoesNothing(t *testing.T) {
 	if _, err := os.Stat(out); err == nil {
 		t.Error("the output folder was made")
 	}
-}
-
-func TestPrune(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for _, dir := range []string{"clones/broken", "clones/org/gone", "clones/kept", "mount/far"} {
-		testkit.NewRepo(t, dir).Commit("first", "a")
-	}
-	opts := dump.Options{Out: "dumps"}
-	states(t, opts, "clones", "mount")
-	testkit.WriteFile(t, "dumps/theirs.log.zst", "made by hand")
-	testkit.WriteFile(t, "dumps/theirs.files", "a\n")
-	testkit.WriteFile(t, "dumps/copy.log.zst", testkit.Tree(t, "dumps")["kept.log.zst"])
-	testkit.Must(t, errors.Join(os.RemoveAll("clones/org"), os.RemoveAll("clones/broken/.git/refs")))
-	same(t, "broken failed, far unchanged, kept unchanged, org/gone absent", states(t, opts, "clones", "mount"))
-
-	opts.Prune = true
-	testkit.Must(t, os.Rename("mount/far", "far"))
-	same(t, "broken failed, far absent, kept unchanged, mount failed, org/gone absent", states(t, opts, "clones", "mount"))
-	same(t, "broken failed, far pruned, kept unchanged, org/gone pruned", states(t, opts, "clones"))
-	same(t, strings.Fields("broken.files broken.log.zst copy.log.zst kept.files kept.log.zst theirs.files theirs.log.zst"),
-		slices.Sorted(maps.Keys(testkit.Tree(t, "dumps"))))
 }

@@ -1,46 +1,119 @@
 package dump
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
-
-// This file builds every git command. Only two strings that a user chose reach
-// one: a path, always absolute, and the ref, after --end-of-options.
-
-// logFlags make the recommended dump. --no-abbrev keeps the Merge: lines from
-// changing as a clone grows.
-var logFlags = strings.Fields(`--pretty=fuller --parents --date=raw --date-order --name-status -l0 --root
-	--no-relative --no-show-signature --no-notes --no-decorate --no-color --no-abbrev-commit --no-abbrev
-	--use-mailmap --ignore-submodules=none -O/dev/null --encoding=UTF-8`)
 
 // settings override what a clone's configuration could change and no flag can.
 var settings = strings.Fields(`-c core.quotePath=true -c core.useReplaceRefs=true -c core.fsmonitor=false
 	-c core.attributesFile=/dev/null -c core.bigFileThreshold=512m -c attr.tree=
 	-c log.date=raw -c mailmap.file=/dev/null -c advice.graftFileDeprecated=false`)
 
-// sealed keeps git from the network and from all configuration but the clone's.
+// offline keeps git from the network and from all configuration but the clone's.
 // Releases that know no GIT_NO_LAZY_FETCH try to fetch, and find no protocol allowed.
-var sealed = strings.Fields(`GIT_NO_LAZY_FETCH=1 GIT_ALLOW_PROTOCOL= GIT_TERMINAL_PROMPT=0
+var offline = strings.Fields(`GIT_NO_LAZY_FETCH=1 GIT_ALLOW_PROTOCOL= GIT_TERMINAL_PROMPT=0
 	GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=/dev/null GIT_ATTR_NOSYSTEM=1 GIT_FLUSH=0`)
 
-// git returns a command that inherits no GIT_ variable but those that point to configuration.
-func git(ctx context.Context, args ...string) command {
+// gitCommand returns a command that inherits the environment variables that keep accepts.
+func gitCommand(ctx context.Context, keep func(name string) bool, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
-		v = strings.ToUpper(v) // As Windows reads it.
-		return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG_")
-	}), "LC_ALL=C")
-	return command{cmd}
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		if keep(strings.ToUpper(name)) { // Windows ignores case.
+			cmd.Env = append(cmd.Env, variable)
+		}
+	}
+	cmd.Env = append(cmd.Env, "LC_ALL=C")
+	return cmd
 }
 
+func notGits(name string) bool { return !strings.HasPrefix(name, "GIT_") }
+
+// output runs a git command and returns what it printed.
+func output(cmd *exec.Cmd) ([]byte, error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, &gitError{stderr: stderr.String(), err: err}
+	}
+	return out, nil
+}
+
+// outputText is output as a string, less the last newline.
+func outputText(cmd *exec.Cmd) (string, error) {
+	out, err := output(cmd)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// scanOutput runs a git command and hands each piece of its output to visit,
+// which must not keep it.
+func scanOutput(cmd *exec.Cmd, split bufio.SplitFunc, visit func(piece []byte) error) error {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	scanner := bufio.NewScanner(stdout)
+	scanner.Buffer(make([]byte, 64<<10), math.MaxInt)
+	scanner.Split(split)
+	for err == nil && scanner.Scan() {
+		err = visit(scanner.Bytes())
+	}
+	if err := cmp.Or(err, scanner.Err()); err != nil {
+		_ = cmd.Process.Kill() // It may have ended already.
+		_ = cmd.Wait()
+		return err
+	}
+	if err := cmd.Wait(); err != nil {
+		return &gitError{stderr: stderr.String(), err: err}
+	}
+	return nil
+}
+
+// A gitError is a failure of git, in its own words where it gave any.
+type gitError struct {
+	stderr string
+	err    error
+}
+
+// credentials finds the user and password of a URL. Git hides them in most of
+// its messages, but not in all, and either can be a token.
+var credentials = regexp.MustCompile(`://[^/\s]*@`)
+
+func (e *gitError) Unwrap() error { return e.err }
+
+func (e *gitError) Error() string {
+	const most = 8 // A damaged pack draws a line for every object.
+	text := credentials.ReplaceAllString(e.stderr, "://")
+	lines := slices.Compact(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("\n\r\t", r) }))
+	if len(lines) == 0 {
+		return fmt.Sprint("git: ", e.err)
+	}
+	return "git: " + strings.Join(lines[max(0, len(lines)-most):], "; ")
+}
+
+func fromGit(err error) bool { return errors.As(err, new(*gitError)) }
+
 func gitVersion(ctx context.Context) (string, error) {
-	version, err := git(ctx, "version").text()
+	version, err := outputText(gitCommand(ctx, notGits, "version"))
 	if err != nil {
 		return "", fmt.Errorf("dumping needs git on PATH: %w", err)
 	}
@@ -49,20 +122,22 @@ func gitVersion(ctx context.Context) (string, error) {
 
 // A repository is a clone that git has accepted.
 type repository struct {
+	dir       string // The top of the work tree, or the bare clone.
 	gitDir    string
-	commonDir string // Differs from gitDir in a linked work tree.
+	commonDir string // It differs from gitDir in a linked work tree.
 }
 
-// openRepository is the one step that reads the user's configuration, so that
-// safe.directory decides whose clones to trust. --resolve-git-dir fails on a
-// damaged clone, which git would otherwise pass over for one around it.
+// openRepository reads the user's configuration, so that safe.directory decides
+// whose clones to trust. --resolve-git-dir fails on a damaged clone, which git
+// would otherwise pass over for one around it.
 func openRepository(ctx context.Context, dir string) (repository, error) {
 	own := "."
 	if exists(dir, ".git") {
 		own = ".git"
 	}
-	out, err := git(ctx, "-C", dir, "-c", "safe.bareRepository=all",
-		"rev-parse", "--resolve-git-dir", own, "--git-common-dir").text()
+	keep := func(name string) bool { return notGits(name) || strings.HasPrefix(name, "GIT_CONFIG_") }
+	out, err := outputText(gitCommand(ctx, keep, "-C", dir, "-c", "safe.bareRepository=all",
+		"rev-parse", "--resolve-git-dir", own, "--git-common-dir"))
 	if err != nil {
 		return repository{}, err
 	}
@@ -73,64 +148,56 @@ func openRepository(ctx context.Context, dir string) (repository, error) {
 		return dir + string(filepath.Separator) + p // Join would undo a link before "..".
 	}
 	gitDir, commonDir, _ := strings.Cut(out, "\n")
-	return repository{absolute(gitDir), absolute(commonDir)}, nil
+	return repository{dir: dir, gitDir: absolute(gitDir), commonDir: absolute(commonDir)}, nil
 }
 
-// git gives the repository its own folder for a work tree, so that no
-// checked-out .mailmap or .gitattributes has a say.
-func (r repository) git(ctx context.Context, args ...string) command {
+// git returns an offline command. It takes the repository's own folder for the
+// work tree, so that no checked-out .mailmap or .gitattributes has a say.
+func (r repository) git(ctx context.Context, args ...string) *exec.Cmd {
 	place := []string{"-C", r.commonDir, "--git-dir", r.gitDir, "--work-tree", r.commonDir}
-	cmd := git(ctx, slices.Concat(place, settings, args)...)
-	cmd.Env = append(slices.DeleteFunc(cmd.Env, func(v string) bool { return strings.HasPrefix(v, "GIT_") }), sealed...)
+	cmd := gitCommand(ctx, notGits, slices.Concat(place, settings, args)...)
+	cmd.Env = append(cmd.Env, offline...)
 	return cmd
 }
 
-func (r repository) resolve(ctx context.Context, ref string) command {
-	return r.git(ctx, "rev-parse", "--verify", "--end-of-options", ref+"^{commit}")
-}
-
-func (r repository) anyCommit(ctx context.Context) command {
-	return r.git(ctx, "rev-list", "--all", "--max-count=1")
-}
-
-func (r repository) replacements(ctx context.Context) command {
-	return r.git(ctx, "for-each-ref", "--format=%(refname) %(objectname)", "refs/replace/")
-}
-
-func (r repository) mailmapEntry(ctx context.Context, commit string) command {
-	return r.git(ctx, "ls-tree", "--full-tree", commit, "--", ".mailmap")
-}
-
-func (r repository) blob(ctx context.Context, id string) command {
-	return r.git(ctx, "cat-file", "blob", id)
-}
-
-func (r repository) files(ctx context.Context, commit string) command {
-	return r.git(ctx, "ls-tree", "-r", "--name-only", "--full-tree", commit)
-}
-
-// graph lists the commits that log would, each with its parents.
-func (h *history) graph(ctx context.Context, known string) command {
-	return h.walk(ctx, known, "rev-list", "--date-order", "--parents")
-}
-
-// log dumps the commits of h that are no ancestors of known, which may be "".
-func (h *history) log(ctx context.Context, known string) command {
-	renames := "-M"
-	if h.ExactRenames {
-		renames = "-M100%"
+// revParse returns what git rev-parse makes of one name, or "" if it is unknown.
+// The name may be the user's, and is never taken for an option.
+func (r repository) revParse(ctx context.Context, name string, flags ...string) string {
+	args := slices.Concat([]string{"rev-parse", "--verify"}, flags, []string{"--end-of-options", name})
+	out, err := outputText(r.git(ctx, args...))
+	if err != nil || strings.HasPrefix(out, "^") {
+		return ""
 	}
-	return h.walk(ctx, known, slices.Concat([]string{"-c", "mailmap.blob=" + h.Mailmap, "log", renames}, logFlags)...)
+	return out
 }
 
-// walk leaves out the edge of a shallow clone, where git shows every file as
-// added. The edge can be too long for a command line, and can name lost commits.
-func (h *history) walk(ctx context.Context, known string, args ...string) command {
-	var not strings.Builder
-	for _, id := range append(strings.Fields(known), h.edge...) {
-		not.WriteString("^" + id + "\n")
+// config returns the values of each key in the clone's own configuration.
+func (r repository) config(ctx context.Context) (map[string][]string, error) {
+	out, err := outputText(r.git(ctx, "config", "--list", "-z"))
+	if err != nil {
+		return nil, err
 	}
-	cmd := h.git(ctx, append(args, h.Head, "--ignore-missing", "--stdin", "--")...)
-	cmd.Stdin = strings.NewReader(not.String())
-	return cmd
+	values := map[string][]string{}
+	for entry := range strings.SplitSeq(out, "\x00") {
+		key, value, _ := strings.Cut(entry, "\n")
+		values[key] = append(values[key], value)
+	}
+	return values, nil
+}
+
+// isPartial reports whether the clone was made with --filter, and so may lack
+// objects without being damaged. Older releases of git set the first key, and
+// newer ones the second.
+func (r repository) isPartial(ctx context.Context) bool {
+	const keys = `^(extensions\.partialclone|remote\..*\.partialclonefilter)$`
+	return r.git(ctx, "config", "--get-regexp", keys).Run() == nil
+}
+
+// optionalFile returns a file of the git folder, or nothing if there is none.
+func (r repository) optionalFile(name string) ([]byte, error) {
+	data, err := os.ReadFile(r.commonDir + filepath.FromSlash("/"+name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
 }

@@ -14,18 +14,18 @@ import (
 
 func TestConfigurationHasNoSay(t *testing.T) {
 	j := newJob(t)
-	j.Git("checkout", "-q", "-b", "side", "HEAD~")
-	j.Move("a", "sub/é")
-	j.Move("c", "sub/c")
-	j.Commit("café", "sub/é", "sub/c")
-	j.Git("checkout", "-q", "main")
-	j.Merge("side")
-	j.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",module")
-	j.Git("commit", "-m", "submodule")
-	j.Git("notes", "add", "-m", "a note")
-	j.Git("replace", "--graft", "HEAD", "HEAD~", "HEAD~3")
+	j.repo.Git("checkout", "-q", "-b", "side", "HEAD~")
+	j.repo.Move("a", "sub/é")
+	j.repo.Move("c", "sub/c")
+	j.repo.Commit("café", "sub/é", "sub/c")
+	j.repo.Git("checkout", "-q", "main")
+	j.repo.Merge("side")
+	j.repo.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",module")
+	j.repo.Git("commit", "-m", "submodule")
+	j.repo.Git("notes", "add", "-m", "a note")
+	j.repo.Git("replace", "--graft", "HEAD", "HEAD~", "HEAD~3")
 	j.refresh("first dump", 6)
-	want := texts(t, j.Out)
+	want := texts(t, j.opts.Out)
 
 	other := newJob(t)
 	mailmap := testkit.WriteFile(t, j.path(".mailmap"), "Other <other@example.com> <dev@example.com>\n")
@@ -62,39 +62,39 @@ func TestConfigurationHasNoSay(t *testing.T) {
 [safe]
 	bareRepository = explicit
 `)
-	j.Git("config", "include.path", config)
+	j.repo.Git("config", "include.path", config)
 	for name, value := range map[string]string{
 		"GIT_CONFIG_GLOBAL": config, "GIT_CONFIG_PARAMETERS": "'color.diff=always'", "GIT_NO_REPLACE_OBJECTS": "1",
-		"GIT_DIR": other.path(".git"), "GIT_WORK_TREE": other.Dir, "GIT_OBJECT_DIRECTORY": other.path(".git/objects"),
+		"GIT_DIR": other.path(".git"), "GIT_WORK_TREE": other.repo.Dir, "GIT_OBJECT_DIRECTORY": other.path(".git/objects"),
 		"GIT_SHALLOW_FILE": mailmap, "GIT_TRACE": "/dev/stdout", "TZ": "Asia/Tokyo", "LC_ALL": "de_DE.UTF-8",
 	} {
 		t.Setenv(name, value)
 	}
-	j.Force = true
+	j.opts.Force = true
 	j.refresh("--force", 6)
-	same(t, want, texts(t, j.Out))
+	same(t, want, texts(t, j.opts.Out))
 	other.cloned("--bare").refresh("first dump", 3)
 }
 
 func TestKindsOfClone(t *testing.T) {
 	j := newJob(t)
 	testkit.WriteFile(t, j.path(".mailmap"), "Ada <ada@example.com> <dev@example.com>\n")
-	j.Commit("mailmap")
+	j.repo.Commit("mailmap")
 	j.run()
 	linked := j.cloned()
 	dir := filepath.Join(t.TempDir(), "--all: x", "api")
-	linked.Git("worktree", "add", "--detach", dir)
-	linked.Git("reset", "--hard", "HEAD~")
-	linked.Dir = dir
+	linked.repo.Git("worktree", "add", "--detach", dir)
+	linked.repo.Git("reset", "--hard", "HEAD~")
+	linked.repo.Dir = dir
 	for _, clone := range []*job{j.cloned("--bare"), j.cloned("--separate-git-dir", t.TempDir()+"/store"), linked} {
 		clone.refresh("first dump", 4)
-		same(t, texts(t, j.Out), texts(t, clone.Out))
+		same(t, texts(t, j.opts.Out), texts(t, clone.opts.Out))
 	}
 }
 
 func TestFailureKeepsTheOldDump(t *testing.T) {
 	object := func(j *job, rev string) string {
-		id := strings.TrimSpace(j.Git("rev-parse", rev))
+		id := strings.TrimSpace(j.repo.Git("rev-parse", rev))
 		return j.path(".git/objects/" + id[:2] + "/" + id[2:])
 	}
 	for name, c := range map[string]struct {
@@ -105,9 +105,9 @@ func TestFailureKeepsTheOldDump(t *testing.T) {
 		"lost head":  {func(j *job) error { return os.Remove(object(j, "HEAD")) }, "bad object"},
 		"empty ref":  {func(j *job) error { return os.Truncate(j.path(".git/refs/heads/main"), 0) }, "git fsck"},
 		"lost refs":  {func(j *job) error { return os.Remove(j.path(".git/refs/heads/main")) }, "--force"},
-		"stray HEAD": {func(j *job) error { j.Git("symbolic-ref", "HEAD", "refs/heads/gone"); return nil }, "--ref"},
+		"stray HEAD": {func(j *job) error { j.repo.Git("symbolic-ref", "HEAD", "refs/heads/gone"); return nil }, "--ref"},
 		"inside another clone": {func(j *job) error {
-			testkit.NewRepo(j.t, filepath.Dir(j.Dir)).Commit("outer", "x")
+			testkit.NewRepo(j.t, filepath.Dir(j.repo.Dir)).Commit("outer", "x")
 			return os.Remove(j.path(".git/HEAD"))
 		}, "not a gitdir"},
 	} {
@@ -115,8 +115,8 @@ func TestFailureKeepsTheOldDump(t *testing.T) {
 			t.Parallel()
 			j := newJob(t)
 			j.run()
-			j.Commit("fourth", "a")
-			j.Commit("fifth", "a")
+			j.repo.Commit("fourth", "a")
+			j.repo.Commit("fifth", "a")
 			testkit.Must(t, c.damage(j))
 			j.fails(c.want)
 		})
@@ -125,7 +125,7 @@ func TestFailureKeepsTheOldDump(t *testing.T) {
 
 func TestRefIsNoOption(t *testing.T) {
 	j := newJob(t)
-	for _, j.Ref = range []string{"--all", "--output=" + j.Out + "/x", "-h", "^main", "HEAD~..HEAD", "HEAD^{tree}", "none"} {
+	for _, j.opts.Ref = range []string{"--all", "--output=" + j.opts.Out + "/x", "-h", "^main", "HEAD~..HEAD", "HEAD^{tree}", "none"} {
 		j.fails("names no commit")
 	}
 }
@@ -134,9 +134,10 @@ func TestCancel(t *testing.T) {
 	j := newJob(t)
 	stop := errors.New("stop")
 	ctx, cancel := context.WithCancelCause(t.Context())
-	j.Workers, j.OnResult = 1, func(dump.Result, int, int) { cancel(stop) }
-	results, err := dump.Run(ctx, []string{j.Dir, testkit.NewRepo(t, t.TempDir()+"/web").Dir}, j.Options)
-	if !errors.Is(err, stop) || len(results) != 1 || len(testkit.Tree(t, j.Out)) != 2 {
-		t.Errorf("got %v, %v and the files %v; want only the first clone done", results, err, texts(t, j.Out))
+	j.opts.Workers = 1
+	j.opts.OnResult = func(dump.Result, int, int) { cancel(stop) }
+	results, err := dump.Run(ctx, []string{j.repo.Dir, testkit.NewRepo(t, t.TempDir()+"/web").Dir}, j.opts)
+	if !errors.Is(err, stop) || len(results) != 1 || len(testkit.Tree(t, j.opts.Out)) != 3 {
+		t.Errorf("got %v, %v and the files %v; want only the first clone done", results, err, texts(t, j.opts.Out))
 	}
 }

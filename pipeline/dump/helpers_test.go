@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/zstd"
 
+	"tandem/formats/state"
 	"tandem/pipeline"
 	"tandem/pipeline/dump"
 	"tandem/scripts/testkit"
@@ -18,35 +19,40 @@ import (
 
 // A job is a clone called api, and the options that it is dumped with.
 type job struct {
-	*testkit.Repo
-	dump.Options
-	t *testing.T
+	repo *testkit.Repo
+	opts dump.Options
+	t    *testing.T
+}
+
+// emptyJob returns a job whose clone has no commits.
+func emptyJob(t *testing.T) *job {
+	return &job{repo: testkit.NewRepo(t, filepath.Join(t.TempDir(), "api")), opts: dump.Options{Out: t.TempDir()}, t: t}
 }
 
 // newJob returns a job whose clone has three commits.
 func newJob(t *testing.T) *job {
-	j := &job{testkit.NewRepo(t, filepath.Join(t.TempDir(), "api")), dump.Options{Out: t.TempDir()}, t}
-	j.Commit("first", "a", "b")
-	j.Commit("second\n\n\ncommit 0123 is quoted here", "a", "c")
-	j.Commit("third", "b", "naïve\n\ncommit name")
+	j := emptyJob(t)
+	j.repo.Commit("first", "a", "b")
+	j.repo.Commit("second\n\n\ncommit 0123 is quoted here", "a", "c")
+	j.repo.Commit("third", "b", "naïve\n\ncommit name")
 	return j
 }
 
 // cloned returns a job on a clone of j's, made with the given flags.
 func (j *job) cloned(flags ...string) *job {
-	clone := *j.Repo
+	clone := *j.repo
 	clone.Dir = filepath.Join(j.t.TempDir(), "api")
-	j.Git("config", "uploadpack.allowFilter", "true")
-	j.Git(append([]string{"clone", "-q", "file://" + j.Dir, clone.Dir}, flags...)...)
-	return &job{&clone, dump.Options{Out: j.t.TempDir()}, j.t}
+	j.repo.Git("config", "uploadpack.allowFilter", "true")
+	j.repo.Git(append([]string{"clone", "-q", "file://" + j.repo.Dir, clone.Dir}, flags...)...)
+	return &job{repo: &clone, opts: dump.Options{Out: j.t.TempDir()}, t: j.t}
 }
 
-func (j *job) path(name string) string { return filepath.Join(j.Dir, name) }
-func (j *job) logPath() string         { return filepath.Join(j.Out, "api.log.zst") }
+func (j *job) path(name string) string { return filepath.Join(j.repo.Dir, name) }
+func (j *job) logPath() string         { return filepath.Join(j.opts.Out, "api.log.zst") }
 
 func (j *job) run() dump.Result {
 	j.t.Helper()
-	results, err := dump.Run(j.t.Context(), []string{j.Dir}, j.Options)
+	results, err := dump.Run(j.t.Context(), []string{j.repo.Dir}, j.opts)
 	checkError(j.t, results, err)
 	return results[0]
 }
@@ -71,28 +77,54 @@ func (j *job) refresh(reason string, commits int) dump.Result {
 	if r.State != pipeline.Changed || !strings.Contains(r.Reason, reason) || r.Commits != commits {
 		j.t.Fatalf("got %+v, want %d commits because of %q", r, commits, reason)
 	}
-	scratch := *j
-	scratch.Out = j.t.TempDir()
-	scratch.run()
-	same(j.t, texts(j.t, scratch.Out), texts(j.t, j.Out))
-	j.Force = false
+	j.matchesFreshDump()
+	j.opts.Force = false
 	same(j.t, pipeline.Unchanged, j.run().State)
 	return r
 }
 
-// fails runs the job, which must fail in these words and leave its dumps alone.
-func (j *job) fails(want string) {
+// matchesFreshDump checks that the job's files are those of a dump from scratch,
+// but for the order of the commits after the head.
+func (j *job) matchesFreshDump() {
 	j.t.Helper()
-	before := testkit.Tree(j.t, j.Out)
-	if r := j.run(); r.State != pipeline.Failed || !strings.Contains(r.Err.Error(), want) {
-		j.t.Errorf("got %+v, want a failure that says %q", r, want)
+	fresh := *j
+	fresh.opts.Out = j.t.TempDir()
+	fresh.run()
+	want, got := texts(j.t, fresh.opts.Out), texts(j.t, j.opts.Out)
+	for _, files := range []map[string]string{want, got} {
+		commits := strings.Split(strings.TrimSuffix(files["api.log.zst"], "\n"), "\n\ncommit ")
+		slices.Sort(commits[1:])
+		files["api.log.zst"] = strings.Join(commits, "\n\ncommit ")
 	}
-	same(j.t, before, testkit.Tree(j.t, j.Out))
+	same(j.t, want, got)
+	same(j.t, fresh.record().LastCommit, j.record().LastCommit)
 }
 
-func (j *job) log() string { return texts(j.t, j.Out)["api.log.zst"] }
+func (j *job) record() *state.Record {
+	j.t.Helper()
+	text, err := os.ReadFile(filepath.Join(j.opts.Out, "api.state.json"))
+	testkit.Must(j.t, err)
+	record, err := state.Parse(text)
+	testkit.Must(j.t, err)
+	return record
+}
 
-// texts returns the files in dir, with the dumps decompressed.
+// fails runs the job, which must fail in these words, record that, and leave the dump alone.
+func (j *job) fails(want string) {
+	j.t.Helper()
+	before := texts(j.t, j.opts.Out)
+	r := j.run()
+	if r.State != pipeline.Failed || !strings.Contains(r.Err.Error(), want) {
+		j.t.Fatalf("got %+v, want a failure that says %q", r, want)
+	}
+	same(j.t, before, texts(j.t, j.opts.Out))
+	same(j.t, "failed: "+r.Err.Error(), j.record().Status+": "+j.record().Error)
+}
+
+func (j *job) log() string { return texts(j.t, j.opts.Out)["api.log.zst"] }
+
+// texts returns the files in dir, with the dumps decompressed and without the
+// state files, which hold the time.
 func texts(t testing.TB, dir string) map[string]string {
 	t.Helper()
 	z, err := zstd.NewReader(nil)
@@ -100,6 +132,9 @@ func texts(t testing.TB, dir string) map[string]string {
 	defer z.Close()
 	files := testkit.Tree(t, dir)
 	for name, data := range files {
+		if strings.HasSuffix(name, state.Suffix) {
+			delete(files, name)
+		}
 		if strings.HasSuffix(name, ".zst") {
 			text, err := z.DecodeAll([]byte(data), nil)
 			testkit.Must(t, err)

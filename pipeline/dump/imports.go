@@ -1,0 +1,137 @@
+package dump
+
+// A merge can bring in another project's history under a folder. The commits of
+// that history still name their files from their own top, so a log shows a
+// change to lexer.c where the head has vendor/parser/lexer.c. git subtree add
+// says where they went in a git-subtree-dir trailer. Later pulls, git merge -s
+// subtree and git read-tree --prefix do not, and this file finds those merges
+// and adds the trailer.
+//
+// Only a merge of two histories with different roots can be one, and those are
+// few. Each folder that such a merge changed is compared with the top of the
+// merged parent. The folder gets a point for each name in common that has the
+// same content, and one for each that the merge changed. The folder with most
+// points wins if it has more than half of the parent's names. The top of the
+// merge competes too and wins ties, so an ordinary merge of unrelated histories
+// is left alone.
+//
+// The verdict depends only on the merge and its ancestors. A refresh therefore
+// reaches the same one as a dump from scratch.
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+const subtreeTrailer = "\n    git-subtree-dir: "
+
+// importTrailer returns the lines to add to entry, the text of a commit, if
+// that commit is an import and does not say so.
+func importTrailer(trees *treeReader, c commit, entry []byte) (string, error) {
+	if !c.joinsRoots || bytes.Contains(entry, []byte(subtreeTrailer)) {
+		return "", nil
+	}
+	folder, err := importFolder(trees, c)
+	if err != nil || folder == "" {
+		return "", err
+	}
+	trailer := subtreeTrailer + quote(folder) + "\n"
+	if bytes.Contains(entry, []byte("\n    ")) { // Git indents a blank line within a message.
+		trailer = "    " + trailer
+	}
+	return trailer, nil
+}
+
+// needsEscape finds what would not survive in a trailer as it is.
+var needsEscape = regexp.MustCompile(`[[:cntrl:]"\\]|^ | $`)
+
+// quote puts a folder in git's quotes if it needs them.
+func quote(folder string) string {
+	escaped := needsEscape.ReplaceAllStringFunc(folder, func(char string) string { return fmt.Sprintf(`\%03o`, char[0]) })
+	if escaped == folder {
+		return folder
+	}
+	return `"` + escaped + `"`
+}
+
+// importFolder returns the folder under which a merge put its second parent, or
+// "" if that is the top.
+func importFolder(trees *treeReader, merge commit) (string, error) {
+	top, err := readFolderChange(trees, "", merge.parents[0], merge.id)
+	if err != nil || len(top.changedFolders()) == 0 {
+		return "", err
+	}
+	merged, err := trees.read(merge.parents[1])
+	if err != nil {
+		return "", err
+	}
+
+	best := top
+	bestPoints, _ := top.score(merged)
+	for queue := []folderChange{top}; len(queue) > 0; queue = queue[1:] {
+		outer := queue[0]
+		for _, entry := range outer.changedFolders() {
+			if entry.id == merged.find(entry.name) {
+				continue // It came whole from the parent, so the import is further up.
+			}
+			beforeID := hex.EncodeToString([]byte(outer.before.find(entry.name)))
+			inner, err := readFolderChange(trees, outer.path+entry.name, beforeID, hex.EncodeToString([]byte(entry.id)))
+			if err != nil {
+				return "", err
+			}
+			points, shared := inner.score(merged)
+			if points > bestPoints && 2*shared > len(merged) {
+				best = inner
+				bestPoints = points
+			}
+			queue = append(queue, inner)
+		}
+	}
+	return strings.TrimSuffix(best.path, "/"), nil
+}
+
+// A folderChange is one folder in a merge's first parent and in the merge.
+type folderChange struct {
+	path          string // It ends in a slash, unless it is the top.
+	before, after tree
+}
+
+func readFolderChange(trees *treeReader, path, beforeID, afterID string) (folderChange, error) {
+	before, err := trees.read(beforeID)
+	if err != nil {
+		return folderChange{}, err
+	}
+	after, err := trees.read(afterID)
+	return folderChange{path: path, before: before, after: after}, err
+}
+
+func (f folderChange) changedFolders() []treeEntry {
+	var changed []treeEntry
+	for _, entry := range f.after {
+		if entry.isFolder() && entry.id != f.before.find(entry.name) {
+			changed = append(changed, entry)
+		}
+	}
+	return changed
+}
+
+// score returns the folder's points, and how many names it shares with the merged parent.
+func (f folderChange) score(merged tree) (points, shared int) {
+	for _, entry := range f.after {
+		mergedID := merged.find(entry.name)
+		if mergedID == "" {
+			continue
+		}
+		shared++
+		if entry.id == mergedID {
+			points++
+		}
+		if entry.id != f.before.find(entry.name) {
+			points++
+		}
+	}
+	return points, shared
+}

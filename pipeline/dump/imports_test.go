@@ -1,0 +1,117 @@
+package dump_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"tandem/scripts/testkit"
+)
+
+var trailer = regexp.MustCompile(`(?m)^    git-subtree-dir: (.*)$`)
+
+// importedFolders returns the folders in the dump's trailers, newest first.
+func (j *job) importedFolders() string {
+	var folders []string
+	for _, match := range trailer.FindAllStringSubmatch(j.log(), -1) {
+		folders = append(folders, match[1])
+	}
+	return strings.Join(folders, ", ")
+}
+
+// withLibrary returns a job with an unrelated branch called library. Both
+// histories have a README and a folder src.
+func withLibrary(t *testing.T) *job {
+	j := emptyJob(t)
+	j.repo.Commit("application", "README", "src/main.c")
+	j.repo.Git("switch", "-q", "--orphan", "library")
+	j.repo.Commit("library", "README", "src/lexer.c")
+	j.repo.Git("switch", "-q", "main")
+	return j
+}
+
+func (j *job) importLibrary(folder, message string) {
+	j.repo.Git("merge", "-q", "-s", "ours", "--no-commit", "--allow-unrelated-histories", "library")
+	j.repo.Git("read-tree", "--prefix="+folder+"/", "-u", "library")
+	j.repo.Git("commit", "-q", "--allow-empty-message", "-m", message)
+}
+
+func (j *job) commitOn(branch string, files ...string) {
+	j.repo.Git("switch", "-q", branch)
+	j.repo.Commit("work on "+branch, files...)
+	j.repo.Git("switch", "-q", "main")
+}
+
+func TestImportAndLaterPulls(t *testing.T) {
+	t.Parallel()
+	j := withLibrary(t)
+	j.run()
+	j.importLibrary("vendor/parser", "Import the parser")
+	j.refresh("new commits", 2)
+	same(t, "vendor/parser", j.importedFolders())
+
+	// The copy now differs from the library in every entry, as the top does.
+	j.repo.Commit("local changes", "vendor/parser/README", "vendor/parser/src/patch.c")
+	j.commitOn("library", "src/lexer.c")
+	j.repo.Git("merge", "-q", "--no-edit", "-X", "subtree=vendor/parser", "library")
+	j.refresh("new commits", 3)
+
+	j.repo.Move("vendor/parser", "parser")
+	j.repo.Commit("move the copy")
+	j.commitOn("library", "src/tokens.c")
+	j.repo.Git("merge", "-q", "--no-edit", "-X", "subtree=parser", "library")
+	j.repo.Git("branch", "topic")
+	j.commitOn("topic", "parser/src/lexer.c")
+	j.repo.Merge("topic")
+	j.refresh("new commits", 5)
+	same(t, "parser, vendor/parser, vendor/parser", j.importedFolders())
+}
+
+func TestImportsOfEveryShape(t *testing.T) {
+	for _, c := range []struct{ folder, message, want string }{
+		{"src/lib", "", "src/lib"},
+		{"naïve lib", "Import", "naïve lib"},
+		{"a\"b\n\ncommit c", "Import", `"a\042b\012\012commit c"`},
+		{"lib", "Add 'lib/'\n\ngit-subtree-dir: lib", "lib"},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			t.Parallel()
+			j := withLibrary(t)
+			j.importLibrary(c.folder, c.message)
+			j.run()
+			same(t, c.want, j.importedFolders())
+		})
+	}
+}
+
+func TestOrdinaryMergesAreNoImports(t *testing.T) {
+	for name, merge := range map[string]func(*job){
+		"at the top": func(j *job) {
+			j.repo.Git("merge", "-q", "--no-edit", "--allow-unrelated-histories", "-X", "ours", "library")
+		},
+		"discarded": func(j *job) {
+			j.repo.Git("merge", "-q", "--no-edit", "--allow-unrelated-histories", "-s", "ours", "library")
+		},
+		"moved to its folder beforehand": func(j *job) {
+			j.repo.Git("switch", "-q", "library")
+			j.repo.Move("README", "lib/README")
+			j.repo.Move("src", "lib/src")
+			j.repo.Commit("make room")
+			j.repo.Git("switch", "-q", "main")
+			j.repo.Merge("library")
+		},
+		"with a like name in a folder": func(j *job) {
+			j.repo.Git("merge", "-q", "--no-commit", "--allow-unrelated-histories", "-X", "ours", "library")
+			testkit.WriteFile(j.t, j.path("docs/README"), j.repo.Git("show", "library:README"))
+			j.repo.Commit("merge, and keep the library's README apart")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			j := withLibrary(t)
+			merge(j)
+			j.refresh("first dump", strings.Count(j.repo.Git("rev-list", "HEAD"), "\n"))
+			same(t, "", j.importedFolders())
+		})
+	}
+}
