@@ -21,7 +21,7 @@ build() {
 
 # copy_manual FOLDER copies the docs, with the samples and scripts that they tell a user to run.
 copy_manual() {
-  find README.md docs testdata/samples scripts/slurm scripts/spark scripts/warehouse scripts/bench \
+  find README.md docs testdata/samples scripts/slurm scripts/spark scripts/bench \
     -type f ! -name '*.go' ! -path '*/.*' ! -path '*/__pycache__/*' ! -path 'scripts/*/testdata/*' |
     tar -cf - -T - | tar -xf - -C "$1"
 }

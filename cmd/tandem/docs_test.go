@@ -53,8 +53,8 @@ func TestDocs(t *testing.T) {
 // runExample returns the block as it should read.
 func runExample(t *testing.T, repo *testkit.Repo, language, code string) string {
 	shell := func(script string) string {
-		if strings.Contains(script, "load.py") {
-			testkit.Python(t, "duckdb", "pyarrow", "xxhash")
+		if strings.Contains(script, "tandem load") {
+			testkit.Program(t, "duckdb")
 		}
 		cmd := exec.Command("sh", "-ec", strings.ReplaceAll(script, "go run ./cmd/tandem", "tandem"))
 		cmd.Dir, cmd.Env = repo.Dir, append(repo.Command().Env, "GORACE=atexit_sleep_ms=0")

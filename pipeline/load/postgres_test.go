@@ -86,6 +86,7 @@ func upgradeKeepsGrants(t *testing.T, tandem string, db database) {
 		GRANT SELECT ON tandem_renames TO PUBLIC;
 		GRANT SELECT, INSERT, DELETE ON ALL TABLES IN SCHEMA public TO writer;
 		ALTER DEFAULT PRIVILEGES GRANT UPDATE ON TABLES TO intern;
+		COMMENT ON TABLE tandem_files IS 'It''s ours'; COMMENT ON COLUMN tandem_pairs.lift IS 'Mind this';
 		CREATE INDEX ON tandem_pairs (file_2);
 		CREATE VIEW trend AS SELECT * FROM tandem_pairs_snapshots JOIN tandem_repos USING (repo)`)
 	const released = "table_name IN ('tandem_pairs', 'tandem_files', 'tandem_renames')"
@@ -93,6 +94,7 @@ func upgradeKeepsGrants(t *testing.T, tandem string, db database) {
 		"SELECT * FROM information_schema.column_privileges WHERE " + released,
 		"SELECT * FROM information_schema.table_privileges WHERE " + released,
 		"SELECT table_name, column_name, ordinal_position, data_type, collation_name FROM information_schema.columns WHERE " + released,
+		"SELECT obj_description('tandem_files'::regclass), col_description('tandem_pairs'::regclass, 13)",
 	}
 	before := db.rows(t, described...)
 

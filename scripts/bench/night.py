@@ -95,12 +95,14 @@ class HandMade:
         output(sys.executable, HERE / "scipy_pairs.py", site.folder / "out", "100", *site.folder.glob("*.log"))
 
     def load(self, site: Site) -> None:
-        script = """
-            DROP TABLE IF EXISTS pairs;
-            CREATE TABLE pairs (repo text, file_1 text, file_2 text, same_commits int, commits_1 int, commits_2 int);
-            COPY pairs FROM STDIN (FORMAT csv);
-            CREATE INDEX ON pairs (repo)"""
-        with subprocess.Popen(["psql", "-Xq", "-d", site.database, "-c", script], stdin=subprocess.PIPE) as psql:
+        statements = [
+            "DROP TABLE IF EXISTS pairs",
+            "CREATE TABLE pairs (repo text, file_1 text, file_2 text, same_commits int, commits_1 int, commits_2 int)",
+            "COPY pairs FROM STDIN (FORMAT csv)",
+            "CREATE INDEX ON pairs (repo)",
+        ]
+        command = ["psql", "-Xq", "--single-transaction", "--set=ON_ERROR_STOP=1", "-d", site.database]
+        with subprocess.Popen(command + [f"--command={sql}" for sql in statements], stdin=subprocess.PIPE) as psql:
             for path in site.folder.glob("out/*.parquet"):
                 table = pyarrow.parquet.read_table(path)
                 table = table.add_column(0, "repo", pa.repeat(path.stem, len(table)))

@@ -218,9 +218,9 @@ INSERT INTO tandem_packed_digests
 SELECT repo, 'tandem_packed_' || name, int8send(0)
 FROM tandem_repos, unnest(ARRAY['period_totals', 'file_totals', 'pairs', 'files', 'renames']) name;
 
--- Each view gets exactly the grants of the table that it replaces. Everything
--- new gets the owner of tandem_pairs, and a role that could load its rows can
--- still load. Nobody else is given the new tables, which may name people.
+-- Each view gets exactly the grants and comments of the table that it replaces.
+-- Everything new gets the owner of tandem_pairs, and a role that could load its
+-- rows can still load. Nobody else is given the new tables, which may name people.
 DO $$
 DECLARE
     old_pairs CONSTANT regclass := 'tandem_pairs_version_1';
@@ -250,6 +250,10 @@ BEGIN
                 SELECT 3, format('GRANT %s %s ON %I TO %s %s', privilege_type, '(' || quote_ident(attname) || ')', name, role,
                     CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)
                 FROM named WHERE oid = (TABLE replaced)
+                UNION
+                SELECT 3, format('COMMENT ON %s IS %L', coalesce('COLUMN ' || name || '.' || attname, 'VIEW ' || name), description)
+                FROM pg_description LEFT JOIN pg_attribute ON (attrelid, attnum) = (objoid, objsubid)
+                WHERE classoid = 'pg_class'::regclass AND objoid = (TABLE replaced)
                 UNION
                 SELECT 3, format('GRANT %s ON %I TO %s', privilege_type, name, role)
                 FROM named WHERE oid = old_pairs AND attname IS NULL AND name ~ '^tandem_(packed_.*|schema)$'
