@@ -18,19 +18,21 @@ type repository struct {
 	name  string
 	dumps []*source
 	named bool // By NAME=PATH, so more dumps may join it.
+	plan  *plan
 }
 
 // An inventory turns inputs into repositories.
 type inventory struct {
-	*config
+	opts  *Options
+	part  part
 	byKey map[string]*repository
 	stdin bool
 }
 
 // findRepositories returns this part's repositories, by name.
-func (c *config) findRepositories(ctx context.Context, inputs []string) ([]*repository, error) {
-	v := &inventory{config: c, byKey: map[string]*repository{}}
-	if c.InputsFrom != "" {
+func findRepositories(ctx context.Context, inputs []string, opts *Options, part part) ([]*repository, error) {
+	v := &inventory{opts: opts, part: part, byKey: map[string]*repository{}}
+	if opts.InputsFrom != "" {
 		more, err := v.readInputs(ctx)
 		if err != nil {
 			return nil, usagef("--inputs-from: %w", err)
@@ -45,20 +47,20 @@ func (c *config) findRepositories(ctx context.Context, inputs []string) ([]*repo
 			return nil, err
 		}
 	}
-	if len(v.byKey) > 1 && c.prints() && c.Combine == "" {
+	if len(v.byKey) > 1 && opts.prints() && opts.Combine == "" {
 		return nil, usagef("%d repositories need --out, as standard output holds one", len(v.byKey))
 	}
 	repos := slices.SortedFunc(maps.Values(v.byKey), func(a, b *repository) int { return strings.Compare(a.name, b.name) })
-	return slices.DeleteFunc(repos, func(r *repository) bool { return !c.part.has(r.name) }), nil
+	return slices.DeleteFunc(repos, func(r *repository) bool { return !part.has(r.name) }), nil
 }
 
 func (v *inventory) readInputs(ctx context.Context) (inputs []string, err error) {
-	v.stdin = v.InputsFrom == "-"
-	list, err := v.readList(ctx, v.InputsFrom)
+	v.stdin = v.opts.InputsFrom == "-"
+	data, _, err := describe(ctx, v.opts.InputsFrom, v.opts.Stdin).readAll(ctx)
 	if err != nil {
 		return nil, err
 	}
-	lines, err := lists.Lines(list.data)
+	lines, err := lists.Lines(data)
 	if err != nil {
 		return nil, err
 	}
@@ -90,11 +92,11 @@ func (v *inventory) addInput(ctx context.Context, input string) error {
 	if isDump && isRemote(address) && !v.part.has(name) {
 		return v.add(name, named, &source{address: address})
 	}
-	s := v.describe(ctx, address)
-	if maybeFolder := s.err != nil && !isDump; maybeFolder && v.Prune {
-		return fmt.Errorf("%w; nothing was done, as --prune would remove whatever it holds", s.err)
+	s := describe(ctx, address, v.opts.Stdin)
+	if maybeFolder := s.err != nil && !isDump; maybeFolder && v.opts.Prune {
+		return fmt.Errorf("%w; nothing was done, as --prune would remove whatever it holds", s.explain(s.err))
 	} else if maybeFolder && !named && v.part.n > 1 {
-		return fmt.Errorf("%w; nothing was done, as it may hold repositories of this part", s.err)
+		return fmt.Errorf("%w; nothing was done, as it may hold repositories of this part", s.explain(s.err))
 	}
 	if !s.Dir {
 		return v.add(name, named, s)
@@ -130,10 +132,10 @@ func (v *inventory) addFolder(ctx context.Context, folder *source, name string, 
 
 // isOutput reports whether address is ranked text of an earlier run into a folder among the inputs.
 func (v *inventory) isOutput(address string) bool {
-	if v.Out == "" || !strings.HasSuffix(address, ".txt") {
+	if v.opts.Out == "" || !strings.HasSuffix(address, ".txt") {
 		return false
 	}
-	text, _ := filepath.Abs(under(v.Out, manifest.TextDir))
+	text, _ := filepath.Abs(under(v.opts.Out, manifest.TextDir))
 	folder, _ := filepath.Abs(filepath.Dir(filepath.Dir(address)))
 	return folder == text
 }

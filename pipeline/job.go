@@ -9,120 +9,158 @@ import (
 
 	"tandem/formats/gitlog"
 	"tandem/formats/manifest"
+	"tandem/pipeline/history"
+	"tandem/pipeline/internal/count"
 	"tandem/pipeline/internal/publish"
+	"tandem/pipeline/internal/work"
+	"tandem/pipeline/internal/write"
 )
 
 // A job makes one history's outputs: a repository's, or those of all combined.
 type job struct {
-	*run
+	run   *run
 	name  string
+	plan  *plan
 	repos []*repository
-	files []*pathList // For each of repos; nil where it has none.
 
-	size     int64 // Of the dumps.
-	text     int64 // An estimate of their size unpacked.
-	progress int64
+	textSize int64 // An estimate of the dumps' size unpacked.
+	progress *progress
 }
 
-func (r *run) newJob(name string, repos []*repository) *job {
+func newJob(r *run, name string, p *plan, repos []*repository) *job {
 	const packing = 8 // A little over what zstd makes of a typical log.
-	j := &job{run: r, name: gitlog.Printable(name), repos: repos}
+	j := &job{run: r, name: gitlog.Printable(name), plan: p, repos: repos}
+	var size int64
 	for _, repo := range repos {
 		for _, dump := range repo.dumps {
-			j.size, j.text = j.size+dump.Size, j.text+dump.Size
+			size += dump.Size
+			j.textSize += dump.Size
 			if strings.HasSuffix(dump.address, ".gz") || strings.HasSuffix(dump.address, ".zst") {
-				j.text += (packing - 1) * dump.Size
+				j.textSize += (packing - 1) * dump.Size
 			}
 		}
 	}
-	r.total += 2 * j.size
+	j.progress = r.reporter.newProgress(size)
 	return j
 }
 
+// execute does the job. If it fails, even by a panic, the last outputs stay and
+// their manifest records why.
 func (j *job) execute(ctx context.Context) Result {
-	defer j.advance(2 * j.size)
-	defer func() { j.files = nil }() // The job outlives its turn.
-	result := Result{Repo: j.name, State: Changed, Manifest: &manifest.Manifest{
-		FormatVersion: manifest.FormatVersion, Repo: j.name, Status: manifest.OK,
-		AsOf: j.asOfText, ToolVersion: Version, Options: j.recorded,
-	}}
-	var err error
-	if j.out == nil {
-		err = j.print(ctx, &result)
-	} else {
-		err = j.publish(ctx, &result)
-	}
-	if err != nil {
-		if result.Manifest != nil && result.Manifest.Status == manifest.OK {
-			result.Manifest = nil
+	defer j.progress.finish()
+	var result Result
+	if j.run.out == nil {
+		err := work.Guard(func() (err error) {
+			result, err = j.print(ctx)
+			return err
+		})
+		if err != nil {
+			return Result{Repo: j.name, State: Failed, Err: err}
 		}
-		return Result{Repo: j.name, State: Failed, Err: err, Manifest: result.Manifest}
+		return result
+	}
+
+	publication, err := publish.Begin(ctx, j.run.out, j.name)
+	if err != nil {
+		return Result{Repo: j.name, State: Failed, Err: err}
+	}
+	defer publication.Close() // What it leaves, the next run clears.
+	err = work.Guard(func() (err error) {
+		result, err = j.update(ctx, publication)
+		return err
+	})
+	if err == nil {
+		return result
+	}
+	result = Result{Repo: j.name, State: Failed, Err: err}
+	if ctx.Err() == nil {
+		var recordErr error
+		if result.Manifest, recordErr = publication.Fail(err); recordErr != nil {
+			result.Err = fmt.Errorf("%w (nor could the manifest record this)", err)
+		}
 	}
 	return result
 }
 
-// print is a job without an output folder.
-func (j *job) print(ctx context.Context, result *Result) error {
-	if err := j.readFileLists(ctx); err != nil {
-		return err
-	}
-	h, err := j.load(ctx, result)
+// update brings the stored outputs up to date.
+func (j *job) update(ctx context.Context, publication *publish.Publication) (Result, error) {
+	m := j.newManifest()
+	unchanged := Result{Repo: j.name, State: Unchanged, Manifest: publication.Previous}
+	inputs, err := j.openInputs(ctx)
 	if err != nil {
-		return err
+		return Result{}, err
 	}
-	return j.count(ctx, h, result.Manifest, func(string) (io.WriteCloser, error) { return unclosed{j.Text}, nil })
+
+	reason := publish.Forced
+	if !j.run.opts.Force && j.run.opts.Records == nil {
+		reason = publication.Stale(ctx, m, func(was []manifest.File) bool { return inputs.match(ctx, was) })
+	}
+	if reason == publish.UpToDate {
+		return unchanged, nil
+	}
+
+	h, err := inputs.load(ctx, j.plan.rules)
+	if err != nil {
+		return Result{}, err
+	}
+	m.Inputs = inputs.fingerprints(h)
+	// A pipe's content is known only now. So is that of an object stored anew,
+	// but its manifest has to learn the new version.
+	if reason == publish.InputChanged {
+		reason = publication.Stale(ctx, m, func(was []manifest.File) bool { return slices.Equal(was, m.Inputs) })
+	}
+	if reason == publish.UpToDate {
+		return unchanged, nil
+	}
+	if dump, emptied := publication.Emptied(m.Inputs); emptied && !j.run.opts.Force {
+		return Result{}, fmt.Errorf("%s: the dump is empty, where the last run had commits; use --force if that is right", dump)
+	}
+
+	if err := j.countAndWrite(ctx, h, m, publication.Create); err != nil {
+		return Result{}, err
+	}
+	return Result{Repo: j.name, State: Changed, Reason: string(reason), Manifest: m, Hints: h.Facts().Hints}, publication.Commit(m)
+}
+
+// print is a job without an output folder.
+func (j *job) print(ctx context.Context) (Result, error) {
+	inputs, err := j.openInputs(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	h, err := inputs.load(ctx, j.plan.rules)
+	if err != nil {
+		return Result{}, err
+	}
+	m := j.newManifest()
+	m.Inputs = inputs.fingerprints(h)
+	toText := func(string) (io.WriteCloser, error) { return unclosed{j.run.opts.Text}, nil }
+	return Result{Repo: j.name, State: Changed, Manifest: m, Hints: h.Facts().Hints}, j.countAndWrite(ctx, h, m, toText)
 }
 
 type unclosed struct{ io.Writer }
 
 func (unclosed) Close() error { return nil }
 
-func (j *job) publish(ctx context.Context, result *Result) error {
-	p, err := publish.Begin(ctx, j.out, j.name)
-	if err != nil {
-		return err
+func (j *job) newManifest() *manifest.Manifest {
+	return &manifest.Manifest{
+		FormatVersion: manifest.FormatVersion, Repo: j.name, Status: manifest.OK,
+		AsOf: j.plan.asOf, ToolVersion: Version, Options: j.plan.recorded,
 	}
-	defer p.Close() // What it leaves, the next run clears.
-	if err = j.update(ctx, p, result); err != nil && ctx.Err() == nil {
-		var recordErr error
-		if result.Manifest, recordErr = p.Fail(err); recordErr != nil {
-			return fmt.Errorf("%w (nor could the manifest record this)", err)
-		}
-	}
-	return err
 }
 
-func (j *job) update(ctx context.Context, p *publish.Publication, result *Result) error {
-	if err := j.readFileLists(ctx); err != nil {
-		return err
-	}
-	skip := func(sameInputs func([]manifest.File) bool) bool {
-		reason := publish.Forced
-		if !j.Force && j.Records == nil {
-			reason = p.Stale(ctx, result.Manifest, sameInputs)
-		}
-		if result.Reason = string(reason); reason == publish.UpToDate {
-			*result = Result{Repo: j.name, State: Unchanged, Manifest: p.Previous}
-		}
-		return reason == publish.UpToDate
-	}
-	if skip(func(was []manifest.File) bool { return j.inputsMatch(ctx, was) }) {
-		return nil
-	}
-	h, err := j.load(ctx, result)
+// countAndWrite writes the pairs as they are counted, and notes the counts in m.
+func (j *job) countAndWrite(ctx context.Context, h *history.History, m *manifest.Manifest, target write.Target) error {
+	counter, err := count.New(ctx, h, count.Options{
+		Thresholds: j.plan.rules.Thresholds, MaxPairs: j.run.opts.MaxPairs, OnBand: j.progress.counted,
+	})
 	if err != nil {
 		return err
 	}
-	// A pipe's content is known only now. So is that of an object stored anew,
-	// but its manifest has to learn the new version.
-	if result.Reason == string(publish.InputChanged) && skip(func(was []manifest.File) bool { return slices.Equal(was, result.Manifest.Inputs) }) {
-		return nil
-	}
-	if dump, emptied := p.Emptied(result.Manifest.Inputs); emptied && !j.Force {
-		return fmt.Errorf("%s: the dump is empty, where the last run had commits; use --force if that is right", dump)
-	}
-	if err := j.count(ctx, h, result.Manifest, p.Create); err != nil {
+	if err := write.Outputs(ctx, j.name, counter, j.plan.write, target); err != nil {
 		return err
 	}
-	return p.Commit(result.Manifest)
+	m.Head = h.Facts().Head
+	m.Counts = counter.Counts()
+	return nil
 }

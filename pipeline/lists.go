@@ -1,87 +1,173 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
 
+	"tandem/formats/codeowners"
 	"tandem/formats/gitlog"
 	"tandem/formats/lists"
 	"tandem/formats/manifest"
-	"tandem/pipeline/internal/shape"
+	"tandem/formats/state"
+	"tandem/pipeline/history"
 )
 
-// A pathList is a --files list.
-type pathList struct {
-	paths []string
-	manifest.File
+// A list is a small file that a rule names, parsed into its part of a history's inputs.
+type list struct {
+	addTo       func(*history.Inputs)
+	fingerprint manifest.File
 }
 
-// sharedLists is what --files and --groups give every repository.
-type sharedLists struct {
-	files       *pathList
-	filesFolder bool
-	component   func(path string) string // nil without components.
-	groups      []manifest.File          // The fingerprint of the groups file, if there is one.
+// A listKind is a flag that names a list.
+type listKind struct {
+	flag    string
+	address func(Rules) string
+	parse   func([]byte) (addTo func(*history.Inputs), err error)
+	// suffix, if not empty, lets the flag name a folder that has a list for each
+	// repository. With optional, a repository may have none there.
+	suffix   string
+	optional bool
 }
 
-func (c *config) readSharedLists(ctx context.Context) (*sharedLists, error) {
-	shared := new(sharedLists)
-	if c.Files != "" {
-		s := c.describe(ctx, c.Files)
-		if shared.filesFolder = s.Dir; !s.Dir {
-			var err error
-			if shared.files, err = c.readPaths(ctx, s); err != nil {
-				return nil, usagef("--files: %w", err)
-			}
-		}
-	}
-	if c.GroupDepth > 0 {
-		shared.component = func(path string) string { return shape.Folders(path, c.GroupDepth) }
-	}
-	if c.Groups != "" {
-		l, err := c.readList(ctx, c.Groups)
-		if err != nil {
-			return nil, usagef("--groups: %w", err)
-		}
-		groups, err := lists.ParseGroups(l.data)
-		if err != nil {
-			return nil, usagef("--groups: %s: %w", c.Groups, err)
-		}
-		shared.component, shared.groups = groups.Name, []manifest.File{l.File}
-	}
-	return shared, nil
+var listKinds = []listKind{
+	{flag: "files", address: func(r Rules) string { return r.Files }, parse: parseListed, suffix: state.FilesSuffix},
+	{flag: "groups", address: func(r Rules) string { return r.Groups }, parse: parseGroups},
+	{flag: "ignore-revs", address: func(r Rules) string { return r.IgnoreRevs }, parse: parseIgnored},
+	{flag: "owners", address: func(r Rules) string { return r.Owners }, parse: parseOwners, suffix: state.CodeownersSuffix, optional: true},
 }
 
-func (c *config) readPaths(ctx context.Context, s *source) (*pathList, error) {
-	l, err := c.readSource(ctx, s)
+func parseListed(data []byte) (func(*history.Inputs), error) {
+	paths, err := lists.Paths(data)
+	return func(in *history.Inputs) { in.Listed = append([]string{}, paths...) }, err // An empty list is still a list.
+}
+
+func parseLiving(data []byte) (func(*history.Inputs), error) {
+	paths, err := lists.Paths(data)
+	return func(in *history.Inputs) { in.Living = append([]string{}, paths...) }, err
+}
+
+func parseGroups(data []byte) (func(*history.Inputs), error) {
+	groups, err := lists.ParseGroups(data)
+	return func(in *history.Inputs) { in.Component = groups.Name }, err
+}
+
+func parseIgnored(data []byte) (func(*history.Inputs), error) {
+	ids, err := lists.Revisions(data)
+	return func(in *history.Inputs) { in.Ignored = ids }, err
+}
+
+func parseOwners(data []byte) (func(*history.Inputs), error) {
+	owners, err := codeowners.Parse(data)
+	return func(in *history.Inputs) { in.Owners = owners.Of }, err
+}
+
+func readList(ctx context.Context, s *source, parse func([]byte) (func(*history.Inputs), error)) (*list, error) {
+	data, fingerprint, err := s.readAll(ctx)
 	if err != nil {
 		return nil, err
 	}
-	paths, err := lists.Paths(l.data)
-	// An empty list is still a list.
-	return &pathList{append([]string{}, paths...), l.File}, s.explain(err)
+	addTo, err := parse(data)
+	return &list{addTo, fingerprint}, s.explain(err)
 }
 
-// filesOf returns the list of a repository's files, or nil.
-func (r *run) filesOf(ctx context.Context, repo *repository) (*pathList, error) {
-	name := gitlog.FromPrintable(repo.name) + ".files"
-	if r.lists.filesFolder {
-		files, err := r.readPaths(ctx, r.describe(ctx, under(r.Files, name)))
+// A listCache holds the lists that repositories may share, so that each is read
+// once, and a fault in one is found before any job starts.
+type listCache struct {
+	stdin io.Reader
+	// byFlag has nil for a folder of lists. It does not change once jobs have started.
+	byFlag map[flagValue]*list
+}
+
+type flagValue struct{ flag, address string }
+
+// check reads the lists that some rules name.
+func (c *listCache) check(ctx context.Context, rules Rules) error {
+	if c.byFlag == nil {
+		c.byFlag = map[flagValue]*list{}
+	}
+	for _, kind := range listKinds {
+		key := flagValue{kind.flag, kind.address(rules)}
+		if _, known := c.byFlag[key]; known || key.address == "" {
+			continue
+		}
+		var shared *list
+		if s := describe(ctx, key.address, c.stdin); !s.Dir || kind.suffix == "" {
+			var err error
+			if shared, err = readList(ctx, s, kind.parse); err != nil {
+				return fmt.Errorf("--%s: %w", kind.flag, err)
+			}
+		}
+		c.byFlag[key] = shared
+	}
+	return nil
+}
+
+// of returns the inputs that a repository's lists give, and their fingerprints.
+func (c *listCache) of(ctx context.Context, repo *repository, rules Rules) (history.Inputs, []manifest.File, error) {
+	var found []*list
+	for _, kind := range listKinds {
+		l, err := c.find(ctx, kind, repo, kind.address(rules))
 		if err != nil {
-			return nil, fmt.Errorf("--files: %w", err)
+			return history.Inputs{}, nil, fmt.Errorf("--%s: %w", kind.flag, err)
 		}
-		return files, nil
+		found = append(found, l)
 	}
-	if dump := repo.dumps[0]; r.lists.files == nil && r.FilesBeside && !dump.Stream {
-		folder := dump.address[:strings.LastIndexByte(filepath.ToSlash(dump.address), '/')+1]
-		if s := r.describe(ctx, folder+path.Base(name)); !errors.Is(s.err, fs.ErrNotExist) {
-			return r.readPaths(ctx, s)
+	listed, listedErr := listedBeside(ctx, repo, rules)
+	living, livingErr := livingBeside(ctx, repo)
+
+	var inputs history.Inputs
+	var fingerprints []manifest.File
+	for _, l := range append(found, listed, living) {
+		if l != nil && l.addTo != nil {
+			l.addTo(&inputs)
+			fingerprints = append(fingerprints, l.fingerprint)
 		}
 	}
-	return r.lists.files, nil
+	return inputs, fingerprints, cmp.Or(listedErr, livingErr)
+}
+
+// find returns a repository's list of one kind, or nil if it has none.
+func (c *listCache) find(ctx context.Context, kind listKind, repo *repository, address string) (*list, error) {
+	if shared := c.byFlag[flagValue{kind.flag, address}]; shared != nil || address == "" {
+		return shared, nil
+	}
+	s := describe(ctx, under(address, gitlog.FromPrintable(repo.name)+kind.suffix), nil)
+	if kind.optional && errors.Is(s.err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return readList(ctx, s, kind.parse)
+}
+
+// listedBeside returns the NAME.files beside a repository's dump, if its rules take that and it is there.
+func listedBeside(ctx context.Context, repo *repository, rules Rules) (*list, error) {
+	dump := repo.dumps[0]
+	if !rules.FilesBeside || rules.Files != "" || dump.Stream {
+		return nil, nil
+	}
+	folder := dump.address[:strings.LastIndexByte(filepath.ToSlash(dump.address), '/')+1]
+	s := describe(ctx, folder+path.Base(gitlog.FromPrintable(repo.name))+state.FilesSuffix, nil)
+	if errors.Is(s.err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return readList(ctx, s, parseListed)
+}
+
+// livingBeside returns the files at the head, if tandem dump wrote them beside a repository's one dump.
+func livingBeside(ctx context.Context, repo *repository) (*list, error) {
+	stem, ok := strings.CutSuffix(repo.dumps[0].address, state.LogSuffix)
+	if !ok || len(repo.dumps) > 1 || describe(ctx, stem+state.Suffix, nil).err != nil {
+		return nil, nil
+	}
+	s := describe(ctx, stem+state.FilesSuffix, nil)
+	if errors.Is(s.err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return readList(ctx, s, parseLiving)
 }

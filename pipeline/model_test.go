@@ -41,78 +41,10 @@ type set struct {
 }
 
 func (m *model) day(c *commit) string {
-	if m.Date == "committer" {
+	if m.Date != "author" {
 		return c.committed.UTC().Format(time.DateOnly)
 	}
 	return c.authored.UTC().Format(time.DateOnly)
-}
-
-// lastNames returns the last name of the file behind each change, and the renames.
-func (m *model) lastNames(head *commit) (names map[*commit][]*string, renames []func() renameRow) {
-	type hold struct {
-		path    string
-		name    *string
-		start   *commit
-		endedBy []*commit
-	}
-	var holds []*hold
-	names = map[*commit][]*string{}
-	for _, c := range ancestry(head) {
-		if len(c.parents) > 1 && m.Merges != "all" {
-			continue
-		}
-		ancestors := ancestry(c)
-		sees := func(c *commit) bool { return slices.Contains(ancestors, c) }
-		find := func(path string) (live []*hold, last *hold) {
-			for _, h := range slices.Backward(holds) {
-				if h.path == path && sees(h.start) {
-					if last = cmp.Or(last, h); !slices.ContainsFunc(h.endedBy, sees) {
-						live = append(live, h)
-					}
-				}
-			}
-			if live != nil {
-				last = live[0]
-			}
-			return live, last
-		}
-		end := func(path string) {
-			live, _ := find(path)
-			for _, h := range live {
-				h.endedBy = append(h.endedBy, c)
-			}
-		}
-		changes := c.changes()
-		files := make([]*string, len(changes))
-		for i, change := range changes {
-			if change.status == 'R' && (m.NoFollow || m.listed == nil && m.AsOf != "" && m.day(c) > m.AsOf) {
-				changes[i].status = 'A'
-			} else if change.status != 'A' {
-				_, h := find(cmp.Or(change.old, change.path))
-				if files[i] = h.name; h.endedBy == nil && change.status != 'D' {
-					*h.name = h.path
-				}
-			}
-		}
-		for i, change := range changes {
-			if change.status == 'R' {
-				end(change.old)
-				renames = append(renames, func() renameRow { return renameRow{Old: change.old, File: *files[i], Day: m.day(c)} })
-			}
-		}
-		for i, change := range changes {
-			if live, _ := find(change.path); change.status == 'A' && live != nil {
-				files[i] = live[0].name
-			} else if change.status == 'A' || change.status == 'R' {
-				end(change.path)
-				files[i] = cmp.Or(files[i], new(string))
-				*files[i] = change.path
-				holds = append(holds, &hold{path: change.path, name: files[i], start: c})
-			}
-		}
-		names[c] = files
-	}
-	return names, renames
 }
 
 func (m *model) wants(file string) bool {
@@ -124,32 +56,50 @@ func (m *model) wants(file string) bool {
 // commits applies the rules of one repository.
 func (m *model) commits(head *commit, prefix string) (sets []set, renames []renameRow) {
 	names, found := m.lastNames(head)
-	for _, rename := range found {
-		if r := rename(); r.Old != r.File && m.wants(r.File) {
+	for _, r := range found {
+		if r.Old != r.File && m.wants(r.File) {
 			renames = append(renames, renameRow{Old: printable(prefix + r.Old), File: printable(prefix + r.File), Day: r.Day})
 		}
 	}
 	for _, c := range ancestry(head) {
 		s := set{day: m.day(c), key: prefix + c.id, files: map[string]bool{}}
-		if s.day < m.Since || m.AsOf != "" && s.day > m.AsOf || m.NoBots && strings.Contains(c.author, "[bot]") ||
-			slices.ContainsFunc(m.ExcludeAuthor, func(re string) bool { return regexp.MustCompile(re).MatchString(c.author) }) {
+		if m.leavesOut(c) {
 			continue
 		}
-		for _, name := range names[c] {
-			if m.wants(*name) {
-				s.files[prefix+*name] = true
+		for i, name := range names[c] {
+			if m.wants(name) && (!m.NoMoves || c.changes()[i].status != 'R') {
+				s.files[prefix+name] = true
 			}
 		}
-		if m.Changeset == "author-day" {
-			s.key = s.day + strings.ToLower(c.author[strings.Index(c.author, "<"):])
-		} else if m.Ticket != "" {
+		switch m.Changeset {
+		case "author-day":
+			s.key = c.authored.Format(time.DateOnly) + strings.ToLower(c.author[strings.Index(c.author, "<"):])
+		case "ticket":
 			s.key = cmp.Or(regexp.MustCompile(m.Ticket).FindString(c.message), s.key)
+		case "merge":
+			s.key = landing(head, c).id
 		}
 		if m.fits(s) {
 			sets = append(sets, s)
 		}
 	}
 	return sets, renames
+}
+
+func (m *model) leavesOut(c *commit) bool {
+	matches := func(patterns []string, text string) bool {
+		return slices.ContainsFunc(patterns, func(re string) bool { return regexp.MustCompile(re).MatchString(text) })
+	}
+	return len(c.parents) > 1 && m.Merges != "all" || m.day(c) < m.Since || m.AsOf != "" && m.day(c) > m.AsOf ||
+		m.NoBots && strings.Contains(c.author, "[bot]") || matches(m.ExcludeAuthor, c.author) || matches(m.ExcludeMessage, c.message)
+}
+
+// landing returns the oldest commit on the head's first-parent line that descends from c.
+func landing(head, c *commit) *commit {
+	for len(head.parents) > 0 && slices.Contains(ancestry(head.parents[0]), c) {
+		head = head.parents[0]
+	}
+	return head
 }
 
 func (m *model) fits(s set) bool {
@@ -207,6 +157,9 @@ func (m *model) tables(repo string, heads map[string]*commit) (out tables) {
 		sets, renames := m.commits(head, prefix)
 		out.Renames = append(out.Renames, renames...)
 		for _, s := range sets {
+			if !slices.ContainsFunc(slices.Collect(maps.Keys(s.files)), func(file string) bool { return m.component(file) != "" }) {
+				s.day = "" // The commit is left out, but its files still make the changeset larger.
+			}
 			maps.Copy(s.files, joined[s.key].files)
 			joined[s.key] = set{max(s.day, joined[s.key].day), s.key, s.files}
 		}
@@ -226,10 +179,11 @@ func (m *model) tables(repo string, heads map[string]*commit) (out tables) {
 				repos[name][strings.Split(file, "/")[0]] = true
 			}
 		}
+		if len(components) == 0 {
+			continue
+		}
 		for _, name := range m.periodsOf(s.day) {
-			if len(components) > 0 {
-				periods[name] = append(periods[name], set{day: s.day, files: components})
-			}
+			periods[name] = append(periods[name], set{day: s.day, files: components})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(periods)) {

@@ -4,13 +4,17 @@ import (
 	"io"
 
 	"tandem/formats/arrow"
-	"tandem/pipeline/internal/write"
+	"tandem/pipeline/history"
+	"tandem/pipeline/internal/count"
 )
 
 // Options says what to count and where it goes. Start from [Defaults] or
 // [Preset]. Each field is the flag of the same name, and takes what that takes.
 type Options struct {
 	Rules
+	// RulesFor, if not nil, returns a repository's own rules in place of Rules.
+	// It is also asked for those of the history that Combine names.
+	RulesFor func(repo string) (Rules, error)
 
 	// Out is a folder or an s3:// address. It may be empty.
 	Out string
@@ -21,10 +25,6 @@ type Options struct {
 	// repository is skipped, and one that fails may have sent some records.
 	Records func(arrow.Record) error
 
-	// Files is a list of paths, or a folder with a NAME.files for each repository.
-	Files string
-	// Groups is a file of "prefix => name" lines.
-	Groups string
 	// InputsFrom is a file with more inputs, one a line.
 	InputsFrom string
 	// Stdin is what "-" stands for.
@@ -47,43 +47,46 @@ type Options struct {
 	OnProgress func(done, total int64)
 }
 
-// Rules are the options that shape the outputs. A manifest records them.
+// Rules are the options that shape one repository's outputs. Its manifest records them.
 type Rules struct {
-	Pretty        string   `json:"pretty,omitempty"`
-	Merges        string   `json:"merges"`
-	Since         string   `json:"since,omitempty"`
-	AsOf          string   `json:"as_of,omitempty"`
-	Date          string   `json:"date"`
-	ExcludeAuthor []string `json:"exclude_author,omitempty"`
-	NoBots        bool     `json:"no_bots,omitempty"`
-	NoFollow      bool     `json:"no_follow,omitempty"`
-	Include       []string `json:"include,omitempty"`
-	Exclude       []string `json:"exclude,omitempty"`
+	HistoryRules
+	Thresholds
+
+	// Files is a list of paths, and Owners a CODEOWNERS file. Either may be a
+	// folder that has a NAME.files or a NAME.codeowners for each repository. Like
+	// the next two, they are recorded by their content and not by their addresses.
+	Files  string `json:"-"`
+	Owners string `json:"-"`
+	// Groups is a file of "prefix => name" lines, and IgnoreRevs one of commit ids.
+	Groups     string `json:"-"`
+	IgnoreRevs string `json:"-"`
 	// FilesBeside uses the NAME.files beside a dump, if there is one and Files is empty.
 	FilesBeside bool `json:"files_beside,omitempty"`
-	MaxFiles    int  `json:"max_files"`
-	// Changeset is empty for "ticket" if Ticket is set, and otherwise "commit".
-	Changeset  string   `json:"changeset,omitempty"`
-	Ticket     string   `json:"ticket,omitempty"`
-	GroupDepth int      `json:"group_depth,omitempty"`
-	Period     []string `json:"period"`
-	write.Thresholds
 
 	Format      []string `json:"format"`
+	Tables      []string `json:"tables"`
 	Compression string   `json:"compression"`
 	Measures    bool     `json:"measures,omitempty"`
 	RankBy      string   `json:"rank_by,omitempty"`
 	Top         int      `json:"top"`
-	// Style is set by the presets that stand in for other tools.
-	Style write.Style `json:"style"`
 }
+
+// HistoryRules say which commits and files count.
+type HistoryRules = history.Rules
+
+// Thresholds remove pairs: MinShared, MinCommits, MinMean, MinDegree,
+// MinConfidence and CrossFolder. The zero value removes none.
+type Thresholds = count.Thresholds
 
 // Defaults returns the options of a run without flags.
 func Defaults() Options {
 	return Options{
 		Rules: Rules{
-			Merges: "auto", Date: "author", MaxFiles: 100, Period: []string{"all"},
-			Format: []string{"parquet", "tsv"}, Compression: "snappy", Top: 10_000, Style: write.Tandem,
+			HistoryRules: history.Defaults(),
+			Format:       []string{"parquet", "tsv"},
+			Tables:       []string{"pairs", "files", "renames", "commits", "changes"},
+			Compression:  "snappy",
+			Top:          10_000,
 		},
 		MaxPairs: 10_000_000_000,
 	}

@@ -29,7 +29,7 @@ func (r *run) visitOthers(ctx context.Context, jobs []*job) error {
 		if err == nil {
 			result.Repo, result.Manifest = m.Repo, m
 		}
-		if r.Prune {
+		if r.opts.Prune {
 			if result.State, result.Manifest = Pruned, nil; err == nil {
 				err = r.prune(ctx, m.Repo)
 			}
@@ -41,7 +41,7 @@ func (r *run) visitOthers(ctx context.Context, jobs []*job) error {
 			return context.Cause(ctx)
 		}
 		if r.part.has(result.Repo) {
-			r.report(result)
+			r.reporter.report(result)
 		}
 	}
 	return nil

@@ -1,6 +1,6 @@
 package pipeline
 
-import "tandem/pipeline/internal/write"
+import "tandem/pipeline/history"
 
 // Preset returns the defaults of "sokrates", "code-maat" or "review", or
 // [Defaults] for no name.
@@ -9,11 +9,19 @@ func Preset(name string) (Options, error) {
 	switch name {
 	case "":
 	case "sokrates":
-		o.Style, o.Period = write.Sokrates, []string{"365d", "180d", "90d", "30d"}
-		o.MaxFiles, o.Merges, o.NoFollow = 0, "all", true
+		o.Style = history.Sokrates
+		o.Period = []string{"365d", "180d", "90d", "30d"}
+		o.Date = "author"
+		o.Merges = "all"
+		o.MaxFiles = 0
+		o.NoFollow = true
 	case "code-maat":
-		o.Style, o.MaxFiles, o.NoFollow, o.Top = write.CodeMaat, 30, true, 0
-		o.MinShared, o.MinMean, o.MinDegree = 5, 5, 30
+		o.Style = history.CodeMaat
+		o.Date = "author"
+		o.MaxFiles = 30
+		o.NoFollow = true
+		o.Thresholds = Thresholds{MinShared: 5, MinMean: 5, MinDegree: 30}
+		o.Top = 0
 	case "review":
 		o.Period, o.MaxFiles, o.NoBots, o.FilesBeside = []string{"730d"}, 30, true, true
 		o.CrossFolder, o.MinShared, o.MinConfidence = true, 5, 50

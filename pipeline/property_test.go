@@ -38,20 +38,25 @@ func drawModel(t *rapid.T) *model {
 	m := &model{Options: pipeline.Defaults()}
 	patterns := [][]string{{"*.md"}, {"deep/", "/a.go"}, {"src", "?.go"}}
 	m.Merges = rapid.SampledFrom([]string{"auto", "all", "none"}).Draw(t, "merges")
-	m.Date = rapid.SampledFrom([]string{"author", "committer"}).Draw(t, "date")
+	m.Date = rapid.SampledFrom([]string{"auto", "author", "committer"}).Draw(t, "date")
 	m.Since, m.AsOf = sometimes(t, "since", "2024-01-15", "2024-03-01"), sometimes(t, "as-of", "2024-03-20", "2024-04-09")
 	m.ExcludeAuthor = sometimes(t, "exclude-author", []string{"^Bo <"}, []string{"Again", "(?i)^bo"})
 	m.NoBots, m.NoFollow = sometimes(t, "no-bots", true), sometimes(t, "no-follow", true)
 	m.Include, m.Exclude = sometimes(t, "include", patterns...), sometimes(t, "exclude", patterns...)
 	m.listed = sometimes(t, "files", oddPaths[:12], oddPaths[3:15])
 	m.MaxFiles = rapid.SampledFrom([]int{100, 0, 3, 6}).Draw(t, "max-files")
-	if m.Changeset = rapid.SampledFrom([]string{"commit", "author-day", "ticket"}).Draw(t, "changeset"); m.Changeset == "ticket" {
+	m.NoMoves = sometimes(t, "no-moves", true)
+	m.ExcludeMessage = sometimes(t, "exclude-message", []string{"^Fi"}, []string{"Then", "Work"})
+	m.Details = sometimes(t, "details", true)
+	m.Changeset = rapid.SampledFrom([]string{"commit", "merge", "author-day", "ticket"}).Draw(t, "changeset")
+	if m.Changeset == "ticket" {
 		m.Ticket = rapid.SampledFrom([]string{`T-\d`, `(?m)^T-\d`}).Draw(t, "ticket")
 	}
-	if m.Changeset != "commit" {
+	if m.JoinsRepositories() {
 		m.Combine = sometimes(t, "combine", "all/of them")
 	}
-	if m.groups = sometimes(t, "groups", true); !m.groups {
+	m.groups = sometimes(t, "groups", true)
+	if !m.groups {
 		m.GroupDepth = sometimes(t, "group-depth", 1, 2)
 	}
 	m.Period = rapid.SampledFrom([][]string{{"all"}, {"month", "all"}, {"30d", "year", "1d"}, {"quarter", "90d"}}).Draw(t, "period")
@@ -76,7 +81,8 @@ func (m *model) check(t *rapid.T, dir string, dumps map[string]string, heads map
 		return filepath.Join(dir, name)
 	}
 	opts := m.Options
-	if opts.Out = filepath.Join(dir, "out"); m.groups {
+	opts.Out = filepath.Join(dir, "out")
+	if m.groups {
 		opts.Groups = write("groups", groupsFile)
 	}
 	if m.listed != nil {
@@ -205,7 +211,10 @@ func TestRealGitAgainstTheModel(t *testing.T) {
 		heads := map[string]*commit{"repo": historyOf(repo)}
 		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(styles)-1), 3, 3).Draw(rt, "styles") {
 			m := &model{Options: pipeline.Defaults()}
-			m.NoFollow, m.Pretty, m.Merges = !styles[i].follows, oneLine, rapid.SampledFrom([]string{"auto", "all"}).Draw(rt, "merges")
+			m.Date = "author"
+			m.NoFollow = !styles[i].follows
+			m.Pretty = oneLine
+			m.Merges = rapid.SampledFrom([]string{"auto", "all"}).Draw(rt, "merges")
 			args, described := strings.CutSuffix(styles[i].args, oneLine)
 			words := strings.Fields("log -M100% " + args)
 			if described {

@@ -79,7 +79,7 @@ func TestSkipsAndSaysWhyNot(t *testing.T) {
 	n.expect("a changed options changed; org/.b changed options changed")
 	n.opts.Files = n.in
 	n.put("a.files", "a\nz\n")
-	n.expect("a changed input changed; org/.b failed")
+	n.expect("a changed options changed; org/.b failed")
 	n.put("org/.b.files", "c\n")
 	n.expect("a unchanged; org/.b changed last run failed")
 	n.put("a.files", "a\nb\n")
@@ -154,8 +154,8 @@ func TestRemovesOnlyItsOwn(t *testing.T) {
 func TestNewerFormatIsLeftUntouched(t *testing.T) {
 	n := newNight(t)
 	n.expect("a changed new; org/.b changed new")
-	testkit.WriteFile(t, filepath.Join(n.opts.Out, "manifest/a.json"), `{"format_version": 2}`)
-	testkit.WriteFile(t, filepath.Join(n.opts.Out, "manifest/c.json"), `{"format_version": 2}`)
+	testkit.WriteFile(t, filepath.Join(n.opts.Out, "manifest/a.json"), `{"format_version": 99}`)
+	testkit.WriteFile(t, filepath.Join(n.opts.Out, "manifest/c.json"), `{"format_version": 99}`)
 	before := testkit.Tree(t, n.opts.Out)
 	n.opts.Prune = true
 	n.expect("a failed; c failed; org/.b unchanged")

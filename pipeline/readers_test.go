@@ -23,13 +23,13 @@ func TestOtherReaders(t *testing.T) {
 		{"last_shared", "<", "1970-01-01"}, {"last_shared", ">=", "2024-02-01"},
 	}
 	const schema = "repo:string period:string file_1:string file_2:string same_commits:int32 commits_1:int32 commits_2:int32 total_commits:int32 last_shared:date32[day]"
-	// The extremes of each filter lie in only one row group.
+	// The extremes of each filter lie in only one page.
 	rare := strings.ReplaceAll(logOf("2024-02-01 x m éa éb", "1969-12-30 x m a b", "1969-12-30 x m a b", "1969-12-30 x m a b"), "commit 0", "commit 1")
 	for _, test := range []struct {
 		name, dump, compression string
 		groups                  int
 	}{
-		{"several row groups", sweeping(1, 1800) + rare, "snappy", 2},
+		{"several pages", sweeping(1, 600) + rare, "snappy", 1},
 		{"zstd", sweeping(9, 200) + rare, "zstd", 1},
 		{"no rows", logOf("2024-01-01 x m a"), "snappy", 0},
 		{"no commits", "", "snappy", 0},

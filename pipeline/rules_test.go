@@ -194,8 +194,8 @@ func TestCombine(t *testing.T) {
 func TestFlagsNameTheFieldTheyLack(t *testing.T) {
 	const dump = "1234567 Subject\na\nb\n"
 	for want, set := range map[string]func(*pipeline.Options){
-		"--since needs each commit's author date":             func(o *pipeline.Options) { o.Since = "2024-01-01" },
-		"--period 30d needs each commit's author date":        func(o *pipeline.Options) { o.Period = []string{"30d"} },
+		"--since needs each commit's date":                    func(o *pipeline.Options) { o.Since = "2024-01-01" },
+		"--period 30d needs each commit's date":               func(o *pipeline.Options) { o.Period = []string{"30d"} },
 		"--date committer needs each commit's committer date": func(o *pipeline.Options) { o.Date = "committer" },
 		"--no-bots needs each commit's author":                func(o *pipeline.Options) { o.NoBots = true },
 		"author-day needs each commit's author e-mail":        func(o *pipeline.Options) { o.Changeset = "author-day" },

@@ -5,28 +5,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
-	"tandem/formats/arrow"
 	"tandem/pipeline/internal/store"
 	"tandem/pipeline/internal/work"
 )
 
 // A run is what the repositories of one call share.
 type run struct {
-	*config
-	lists  *sharedLists
-	out    store.Store // nil without Out.
-	budget *work.Budget
-
-	mu          sync.Mutex // Guards what follows, and keeps callbacks from overlapping.
-	results     []Result
-	done, total int64
+	opts     Options
+	part     part
+	today    time.Time
+	lists    *listCache
+	out      store.Store // It is nil without Options.Out.
+	reporter *reporter
 }
 
 // Run counts the pairs of each input, which is a dump, a folder of dumps,
@@ -36,93 +33,131 @@ type run struct {
 // One repository's failure does not stop the others; the error then matches
 // [ErrFailed]. A [UsageError] means that nothing was done.
 func Run(ctx context.Context, inputs []string, opts Options) ([]Result, error) {
-	c, err := newConfig(opts)
+	if err := opts.check(); err != nil {
+		return nil, &UsageError{Err: err}
+	}
+	r := newRun(opts)
+	jobs, err := r.makeJobs(ctx, inputs)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{config: c, budget: work.NewBudget(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)))}
-	jobs, err := r.prepare(ctx, inputs)
-	if err != nil {
+	if err := r.openOut(ctx); err != nil {
 		return nil, err
 	}
-	if err = r.schedule(ctx, jobs); err == nil && r.out != nil && (r.Prune || r.ListAbsent) {
+	err = r.schedule(ctx, jobs)
+	if err == nil && r.out != nil && (opts.Prune || opts.ListAbsent) {
 		err = r.visitOthers(ctx, jobs)
 	}
-	slices.SortFunc(r.results, func(a, b Result) int { return strings.Compare(a.Repo, b.Repo) })
-	return r.results, cmp.Or(err, failures(r.results))
+	results := r.reporter.results
+	slices.SortFunc(results, func(a, b Result) int { return strings.Compare(a.Repo, b.Repo) })
+	return results, cmp.Or(err, failures(results))
 }
 
-func (r *run) prepare(ctx context.Context, inputs []string) (jobs []*job, err error) {
-	repos, err := r.findRepositories(ctx, inputs)
+func newRun(opts Options) *run {
+	r := &run{opts: opts, today: time.Now(), lists: &listCache{stdin: opts.Stdin}, reporter: newReporter(opts)}
+	r.part, _ = parsePart(opts.Part) // It has been checked.
+	if opts.Records != nil {
+		r.opts.Records = r.reporter.record
+	}
+	return r
+}
+
+// makeJobs returns a job for each repository among the inputs, or the one that combines them.
+func (r *run) makeJobs(ctx context.Context, inputs []string) ([]*job, error) {
+	shared, err := r.plan(ctx, r.opts.Rules)
+	if err != nil {
+		return nil, &UsageError{Err: err}
+	}
+	planFor := func(repo string) (*plan, error) {
+		if r.opts.RulesFor == nil {
+			return shared, nil
+		}
+		own, err := r.ownPlan(ctx, repo)
+		if err != nil {
+			return nil, usagef("%s: %w", repo, err)
+		}
+		return own, nil
+	}
+	repos, err := findRepositories(ctx, inputs, &r.opts, r.part)
 	if err != nil {
 		return nil, err
 	}
-	if r.lists, err = r.readSharedLists(ctx); err != nil {
-		return nil, err
-	}
-	if r.Combine != "" {
-		if len(repos) < 2 {
-			return nil, usagef("--combine needs at least two repositories")
+	for _, repo := range repos {
+		if repo.plan, err = planFor(repo.name); err != nil {
+			return nil, err
 		}
-		jobs = []*job{r.newJob(r.Combine, repos)}
-	} else {
+	}
+	if r.opts.Combine == "" {
+		jobs := make([]*job, len(repos))
 		for i, repo := range repos {
-			jobs = append(jobs, r.newJob(repo.name, repos[i:i+1]))
+			jobs[i] = newJob(r, repo.name, repo.plan, repos[i:i+1])
 		}
-	}
-	if r.Records != nil {
-		r.write.Records = func(record arrow.Record) error {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			return r.Records(record)
-		}
-	}
-	if r.Out == "" {
 		return jobs, nil
 	}
-	if r.out, err = store.At(r.Out); err != nil {
-		return nil, usagef("--out: %w", err)
+	if len(repos) < 2 {
+		return nil, usagef("--combine needs at least two repositories")
+	}
+	whole, err := planFor(r.opts.Combine)
+	return []*job{newJob(r, r.opts.Combine, whole, repos)}, err
+}
+
+func (r *run) ownPlan(ctx context.Context, repo string) (*plan, error) {
+	rules, err := r.opts.RulesFor(repo)
+	if err != nil {
+		return nil, err
+	}
+	return r.plan(ctx, rules)
+}
+
+// plan checks some rules and the lists that they name.
+func (r *run) plan(ctx context.Context, rules Rules) (*plan, error) {
+	p, err := newPlan(rules, &r.opts, r.today)
+	if err != nil {
+		return nil, err
+	}
+	return p, r.lists.check(ctx, rules)
+}
+
+func (r *run) openOut(ctx context.Context) (err error) {
+	if r.opts.Out == "" {
+		return nil
+	}
+	if r.out, err = store.At(r.opts.Out); err != nil {
+		return usagef("--out: %w", err)
 	}
 	if err := r.out.Prepare(ctx); err != nil {
-		return nil, fmt.Errorf("--out: %w", err)
+		return fmt.Errorf("--out: %w", err)
 	}
-	return jobs, nil
+	return nil
 }
 
 // schedule starts the largest jobs first, so that the small ones fill the gaps.
 func (r *run) schedule(ctx context.Context, jobs []*job) error {
+	budget := work.NewBudget(work.Cores(r.opts.Workers))
+	ctx = work.With(ctx, budget)
 	// Memory follows the text that is being worked on, so that is what waits its
 	// turn. Workers that it leaves idle help with the jobs that have started.
 	const textAtOnce = 512 << 20
 	memory := semaphore.NewWeighted(textAtOnce)
-	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(b.text, a.text) })
-	if r.OnProgress != nil {
-		r.OnProgress(0, r.total)
-	}
+	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(b.textSize, a.textSize) })
+	r.reporter.start()
 	var running sync.WaitGroup
 	for _, j := range jobs {
-		weight := min(j.text, textAtOnce)
-		if memory.Acquire(ctx, weight) != nil || r.budget.Acquire(ctx) != nil {
+		weight := min(j.textSize, textAtOnce)
+		if memory.Acquire(ctx, weight) != nil || budget.Acquire(ctx) != nil {
 			break
 		}
 		running.Go(func() {
-			defer r.budget.Release()
+			defer budget.Release()
 			defer memory.Release(weight)
-			if result := j.execute(ctx); result.State != Failed || ctx.Err() == nil {
-				r.report(result)
+			result := j.execute(ctx)
+			if result.State != Failed || ctx.Err() == nil {
+				r.reporter.report(result)
 			}
 		})
 	}
 	running.Wait()
 	return context.Cause(ctx)
-}
-
-func (r *run) report(result Result) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.results = append(r.results, result); r.OnResult != nil {
-		r.OnResult(result)
-	}
 }
 
 func failures(results []Result) error {

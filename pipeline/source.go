@@ -15,23 +15,26 @@ import (
 // A source is a file that a run reads.
 type source struct {
 	address string
-	store   store.Store // nil for standard input.
+	store   store.Store // It is nil for standard input.
+	stdin   io.Reader
 	store.Info
 	err error // Why it could not be described.
 }
 
-func (c *config) describe(ctx context.Context, address string) *source {
-	s := &source{address: address}
+// describe looks up the file or folder at an address, where "-" is stdin.
+func describe(ctx context.Context, address string, stdin io.Reader) *source {
 	if address == "-" {
-		if s.address, s.Stream = "standard input", true; c.Stdin == nil {
+		s := &source{address: "standard input", stdin: stdin, Info: store.Info{Stream: true}}
+		if stdin == nil {
 			s.err = errors.New("the options give no standard input")
 		}
 		return s
 	}
-	if s.store, s.err = store.At(address); s.err == nil {
+	s := &source{address: address}
+	s.store, s.err = store.At(address)
+	if s.err == nil {
 		s.Info, s.err = s.store.Stat(ctx, "")
 	}
-	s.err = s.explain(s.err)
 	return s
 }
 
@@ -46,14 +49,14 @@ func (s *source) explain(err error) error {
 	return fmt.Errorf("%s: %w", s.address, err)
 }
 
-// consume passes the source's bytes to use, which must read them all, and returns their fingerprint.
-func (c *config) consume(ctx context.Context, s *source, use func(io.Reader) error) (manifest.File, error) {
+// open starts to read the source, and copies what is read to a witness.
+func (s *source) open(ctx context.Context, witness io.Writer) (io.ReadCloser, error) {
 	if s.err != nil {
-		return manifest.File{}, s.err
+		return nil, s.err
 	}
 	open := func() (io.ReadCloser, error) {
 		if s.store == nil {
-			return io.NopCloser(c.Stdin), nil
+			return io.NopCloser(s.stdin), nil
 		}
 		return s.store.Open(ctx, s.Name)
 	}
@@ -62,14 +65,31 @@ func (c *config) consume(ctx context.Context, s *source, use func(io.Reader) err
 	if s.Stream {
 		r = store.Interruptible(ctx, open)
 	} else if r, err = open(); err != nil {
-		return manifest.File{}, s.explain(err)
+		return nil, err
 	}
-	defer r.Close()
-	var digest publish.Digest
-	err = use(io.TeeReader(r, &digest))
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.TeeReader(r, witness), r}, nil
+}
+
+// fingerprint returns that of the source, from a digest that witnessed all of it.
+func (s *source) fingerprint(digest *publish.Digest) manifest.File {
 	fingerprint := digest.File(s.address)
 	fingerprint.Version = s.Version
-	return fingerprint, s.explain(err)
+	return fingerprint
+}
+
+// readAll returns the whole of a small source, and its fingerprint.
+func (s *source) readAll(ctx context.Context) ([]byte, manifest.File, error) {
+	var digest publish.Digest
+	r, err := s.open(ctx, &digest)
+	if err != nil {
+		return nil, manifest.File{}, s.explain(err)
+	}
+	defer r.Close()
+	data, err := io.ReadAll(r)
+	return data, s.fingerprint(&digest), s.explain(err)
 }
 
 // matches reports whether the source is as it was when it had a fingerprint. It
@@ -82,23 +102,4 @@ func (s *source) matches(ctx context.Context, was manifest.File) bool {
 		return s.Version == was.Version
 	}
 	return publish.Matches(ctx, s.store, s.Name, was)
-}
-
-// A list is a small source, read whole.
-type list struct {
-	data []byte
-	manifest.File
-}
-
-func (c *config) readList(ctx context.Context, address string) (*list, error) {
-	return c.readSource(ctx, c.describe(ctx, address))
-}
-
-func (c *config) readSource(ctx context.Context, s *source) (l *list, err error) {
-	l = new(list)
-	l.File, err = c.consume(ctx, s, func(r io.Reader) (err error) {
-		l.data, err = io.ReadAll(r)
-		return err
-	})
-	return l, err
 }

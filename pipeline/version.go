@@ -1,4 +1,4 @@
 package pipeline
 
 // Version is the release of Tandem, as recorded in manifests.
-const Version = "0.1.0"
+const Version = "0.2.0"

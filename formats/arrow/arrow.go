@@ -35,7 +35,7 @@ func NewConverter(columns []table.Column) *Converter {
 	fields := make([]arrow.Field, len(columns))
 	longest := 1
 	for i, c := range columns {
-		fields[i] = arrow.Field{Name: c.Name, Type: types[c.Type], Nullable: c.Type == table.Date}
+		fields[i] = arrow.Field{Name: c.Name, Type: types[c.Type], Nullable: c.Optional}
 		if c.Type == table.String {
 			for _, value := range c.Dictionary.Strings {
 				longest = max(longest, len(value))
@@ -49,7 +49,8 @@ func NewConverter(columns []table.Column) *Converter {
 func (c *Converter) Records(batch table.Batch) []Record {
 	indexes := make([][]int32, len(c.columns))
 	for i, v := range batch.Vectors {
-		if indexes[i] = v.Ints; len(v.Runs) > 0 {
+		indexes[i] = v.Ints
+		if len(v.Runs) > 0 {
 			indexes[i] = expand(v.Runs, batch.Rows)
 		}
 	}
@@ -80,7 +81,7 @@ func (c *Converter) array(i int, v *table.Vector, indexes []int32, from, to int)
 	buffers := []*memory.Buffer{nil} // The first says which values are not null.
 	add := func(data []byte) { buffers = append(buffers, memory.NewBufferBytes(data)) }
 	switch {
-	case column.Null():
+	case column.AllNull():
 		buffers[0], nulls = memory.NewBufferBytes(make([]byte, (rows+7)/8)), rows
 		add(make([]byte, 4*rows))
 	case column.Type == table.String:

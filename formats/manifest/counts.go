@@ -36,6 +36,9 @@ type LeftOut struct {
 	Dates     int `json:"dates"`
 	Authors   int `json:"authors"`
 	Bots      int `json:"bots"`
+	Ignored   int `json:"ignored"` // Listed in --ignore-revs.
+	Messages  int `json:"messages"`
+	Moves     int `json:"moves"`    // It only moves files.
 	Empty     int `json:"empty"`    // The dump lists no files.
 	Filtered  int `json:"filtered"` // None of its files is wanted.
 	TooLarge  int `json:"too_large"`
@@ -62,6 +65,9 @@ func (l *LeftOut) Rules() []Rule {
 		{&l.Dates, "outside the dates", "--since, --as-of, --period"},
 		{&l.Authors, "by excluded authors", "--exclude-author"},
 		{&l.Bots, "by bots", "--no-bots=false"},
+		{&l.Ignored, "that --ignore-revs lists", ""},
+		{&l.Messages, "whose messages match --exclude-message", ""},
+		{&l.Moves, "that only move files", "--no-moves=false"},
 		{&l.Filtered, "with no wanted file", "--files, --include, --exclude"},
 		{&l.TooLarge, "with too many files", "--max-files 0"},
 		{&l.Changeset, "in changesets with too many files", "--max-files 0"},

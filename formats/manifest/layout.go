@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -15,7 +16,28 @@ const (
 	PairsTable   Table = "pairs"
 	FilesTable   Table = "files"
 	RenamesTable Table = "renames"
+	CommitsTable Table = "commits"
+	ChangesTable Table = "changes"
+	OwnersTable  Table = "owners"
 )
+
+// Tables lists them all.
+var Tables = []Table{PairsTable, FilesTable, RenamesTable, CommitsTable, ChangesTable, OwnersTable}
+
+// TableNames returns the name of each of [Tables].
+func TableNames() []string {
+	names := make([]string, len(Tables))
+	for i, t := range Tables {
+		names[i] = string(t)
+	}
+	return names
+}
+
+// Has reports whether a repository's outputs include its part of a table.
+func (m *Manifest) Has(t Table) bool {
+	name := t.Path(Key(m.Repo))
+	return slices.ContainsFunc(m.Outputs, func(f File) bool { return f.Path == name })
+}
 
 // Dir is the folder of the manifests, and TextDir that of the ranked text.
 const (
@@ -44,7 +66,7 @@ func KeyOf(name string) (string, bool) {
 func owns(key, name string) bool {
 	dir, _ := path.Split(name)
 	return dir == TextPath(key, "") || name == ArrowPath(key) ||
-		name == PairsTable.Path(key) || name == FilesTable.Path(key) || name == RenamesTable.Path(key)
+		slices.ContainsFunc(Tables, func(t Table) bool { return name == t.Path(key) })
 }
 
 // Key returns the name under which a repository's files are stored. It is the

@@ -12,7 +12,7 @@ import (
 )
 
 // FormatVersion is the version of the output folder that this package writes.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // RulesVersion is the version of the counting rules. Raise it with any change
 // that gives other outputs for the same inputs and options, so that the next run

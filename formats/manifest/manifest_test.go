@@ -27,7 +27,7 @@ func TestKey(t *testing.T) {
 }
 
 func TestParseRefuses(t *testing.T) {
-	if _, err := Parse([]byte(`{"format_version": 2, "repo": {"name": "a"}}`)); !errors.Is(err, ErrNewer) {
+	if _, err := Parse([]byte(`{"format_version": 99, "repo": {"name": "a"}}`)); !errors.Is(err, ErrNewer) {
 		t.Errorf("a newer version: got %v", err)
 	}
 	for _, path := range []string{"../a.parquet", "/etc/passwd", "pairs/b.parquet", "tsv/b/pairs.tsv", "tsv/a/../b/x", "mine/a.parquet"} {

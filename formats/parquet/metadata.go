@@ -2,7 +2,9 @@ package parquet
 
 import (
 	"encoding/binary"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -33,6 +35,9 @@ func (w *Writer) footer() *format.FileMetaData {
 	for _, group := range w.groups {
 		meta.NumRows += group.NumRows
 	}
+	for _, key := range slices.Sorted(maps.Keys(w.Metadata)) {
+		meta.KeyValueMetadata = append(meta.KeyValueMetadata, format.KeyValue{Key: key, Value: w.Metadata[key]})
+	}
 	for _, c := range w.columns {
 		element := format.SchemaElement{Name: c.Name, Type: thrift.New(physicalTypes[c.Type]), RepetitionType: thrift.New(format.Required)}
 		switch c.Type {
@@ -42,6 +47,8 @@ func (w *Writer) footer() *format.FileMetaData {
 		case table.Date:
 			element.ConvertedType.Set(deprecated.Date)
 			element.LogicalType.Value = &format.DateType{}
+		}
+		if c.Optional {
 			element.RepetitionType.Set(format.Optional)
 		}
 		meta.Schema = append(meta.Schema, element)
@@ -63,10 +70,11 @@ func (w *Writer) describe(column *table.Column, dictionary page, pages []page) f
 		DataPageOffset:        w.offset + int64(len(dictionary.data)),
 		EncodingStats:         []format.PageEncodingStats{{PageType: format.DataPage, Encoding: encodingOf(column), Count: int32(len(pages))}},
 	}
-	b := pages[0].bounds
+	b := noBounds
 	for _, p := range pages {
 		meta.TotalUncompressedSize += p.unpacked
 		meta.TotalCompressedSize += int64(len(p.data))
+		meta.Statistics.NullCount += int64(p.nulls)
 		b = b.join(p.bounds)
 	}
 	if column.Dictionary != nil {
@@ -74,8 +82,12 @@ func (w *Writer) describe(column *table.Column, dictionary page, pages []page) f
 		meta.Encoding = append(meta.Encoding, format.RLEDictionary)
 		meta.EncodingStats = append(meta.EncodingStats, format.PageEncodingStats{PageType: format.DictionaryPage, Encoding: format.Plain, Count: 1})
 	}
-	if column.Null() {
-		meta.Statistics.NullCount = meta.NumValues
+	if b == noBounds {
+		return meta
+	}
+	if d := column.Dictionary; d != nil && d.Unordered {
+		// Indexes say nothing of such values, so these bounds are those of the whole dictionary.
+		meta.Statistics.MinValue, meta.Statistics.MaxValue = []byte(slices.Min(d.Strings)), []byte(slices.Max(d.Strings))
 		return meta
 	}
 	meta.Statistics.MinValue, meta.Statistics.MaxValue = plainBound(column, b.least), plainBound(column, b.most)
@@ -88,6 +100,8 @@ func (w *Writer) describe(column *table.Column, dictionary page, pages []page) f
 // bounds are the least and greatest of some indexes or integers, or of the bits
 // of doubles, which sort as they do because no measure is negative.
 type bounds struct{ least, most int64 }
+
+var noBounds = bounds{math.MaxInt64, math.MinInt64}
 
 func (b bounds) join(c bounds) bounds { return bounds{min(b.least, c.least), max(b.most, c.most)} }
 

@@ -38,9 +38,11 @@ func NewCodec(name string) (*Codec, error) {
 	c := &Codec{dictionaries: map[*table.Dictionary]page{}}
 	switch name {
 	case "snappy":
-		c.kind, c.pack = format.Snappy, func(scratch, page []byte) []byte { return s2.EncodeSnappy(scratch[:cap(scratch)], page) }
+		c.kind = format.Snappy
+		c.pack = func(scratch, page []byte) []byte { return s2.EncodeSnappy(scratch[:cap(scratch)], page) }
 	case "zstd":
-		c.kind, c.pack = format.Zstd, func(scratch, page []byte) []byte { return zstdEncoder().EncodeAll(page, scratch[:0]) }
+		c.kind = format.Zstd
+		c.pack = func(scratch, page []byte) []byte { return zstdEncoder().EncodeAll(page, scratch[:0]) }
 	default:
 		return nil, fmt.Errorf("%q is not snappy or zstd", name)
 	}
@@ -53,7 +55,7 @@ type scratch struct{ page, packed []byte }
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // finish returns the header and the packed form of s.page, and gives up s.
-func (c *Codec) finish(s *scratch, header *format.PageHeader, b bounds) (page, error) {
+func (c *Codec) finish(s *scratch, header *format.PageHeader) (page, error) {
 	defer scratches.Put(s)
 	if len(s.page) > math.MaxInt32/2 {
 		return page{}, errors.New("a Parquet page would be over 1 GiB; count fewer files, for instance with --group-depth")
@@ -62,7 +64,7 @@ func (c *Codec) finish(s *scratch, header *format.PageHeader, b bounds) (page, e
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(s.page)), int32(len(s.packed))
 	header.CRC = int32(crc32.ChecksumIEEE(s.packed))
 	head, err := marshal(header)
-	return page{bytes.Join([][]byte{head, s.packed}, nil), int64(len(head) + len(s.page)), b}, err
+	return page{data: bytes.Join([][]byte{head, s.packed}, nil), unpacked: int64(len(head) + len(s.page))}, err
 }
 
 func (c *Codec) dictionaryPage(d *table.Dictionary) (p page, err error) {
@@ -84,7 +86,7 @@ func (c *Codec) dictionaryPage(d *table.Dictionary) (p page, err error) {
 	c.dictionaries[d], err = c.finish(s, &format.PageHeader{
 		Type:                 format.DictionaryPage,
 		DictionaryPageHeader: thrift.New(format.DictionaryPageHeader{NumValues: int32(len(d.Ints) + len(d.Strings)), Encoding: format.Plain}),
-	}, bounds{})
+	})
 	return c.dictionaries[d], err
 }
 
@@ -95,15 +97,20 @@ func encodingOf(column *table.Column) format.Encoding {
 	return format.Plain
 }
 
-func (c *Codec) dataPage(column *table.Column, v *table.Vector, rows int) (page, error) {
-	var b bounds
+func (c *Codec) dataPage(column *table.Column, vector *table.Vector, rows int) (page, error) {
 	s := scratches.Get().(*scratch)
 	s.page = s.page[:0]
-	if column.Type == table.Date {
-		s.page = appendLevels(s.page, rows, !column.Null())
+	v, nulls := *vector, 0
+	if column.Optional {
+		var levels []table.Run
+		v, levels, nulls = withoutNulls(column, v, rows)
+		s.page = appendLevels(s.page, levels)
 	}
+	b := noBounds
 	switch {
-	case column.Null():
+	case column.AllNull():
+	case nulls == rows:
+		s.page = append(s.page, 1) // The width of the indexes, of which there are none.
 	case len(v.Runs) > 0:
 		s.page, b = appendRuns(s.page, v.Runs)
 	case column.Dictionary != nil:
@@ -115,11 +122,13 @@ func (c *Codec) dataPage(column *table.Column, v *table.Vector, rows int) (page,
 	default:
 		s.page, b = appendWords(s.page, v.Doubles, func(x float64) int64 { return int64(math.Float64bits(x)) })
 	}
-	return c.finish(s, &format.PageHeader{
+	p, err := c.finish(s, &format.PageHeader{
 		Type: format.DataPage,
 		DataPageHeader: thrift.New(format.DataPageHeader{
 			NumValues: int32(rows), Encoding: encodingOf(column),
 			DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 		}),
-	}, b)
+	})
+	p.bounds, p.nulls = b, nulls
+	return p, err
 }

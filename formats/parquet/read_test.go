@@ -39,10 +39,10 @@ func pairsFile(t *testing.T, n, groupRows int32, dated bool) ([]byte, []parquet.
 		{Name: "same_commits", Type: table.Int32},
 		{Name: "commits_1", Type: table.Int32},
 		{Name: "commits_2", Type: table.Int32},
-		{Name: "last_shared", Type: table.Date, Dictionary: days},
+		{Name: "last_shared", Type: table.Date, Dictionary: days, Optional: true},
 	}, codec)
 	testkit.Must(t, err)
-	w.GroupRows = int(groupRows)
+	w.GroupSize = 5 * int(groupRows)
 
 	var rows []parquet.PairRow
 	for period, name := range periods.Strings {

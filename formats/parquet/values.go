@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -13,13 +12,42 @@ import (
 	"tandem/formats/table"
 )
 
-// appendLevels says that all of an optional column's values are there, or none.
-func appendLevels(page []byte, rows int, present bool) []byte {
-	run := append(binary.AppendUvarint(nil, uint64(rows)<<1), 0)
-	if present {
-		run[len(run)-1] = 1
+// withoutNulls returns the values of an optional column that are not null, and
+// its definition levels, which are 1 for those and 0 for the nulls.
+func withoutNulls(column *table.Column, v table.Vector, rows int) (values table.Vector, levels []table.Run, nulls int) {
+	if column.AllNull() {
+		return table.Vector{}, table.Constant(0, rows).Runs, rows
 	}
-	return append(binary.LittleEndian.AppendUint32(page, uint32(len(run))), run...)
+	if len(v.Runs) == 0 && boundsOf(v.Ints).least != table.Null {
+		return v, table.Constant(1, rows).Runs, 0
+	}
+	take := func(index, rows int32) {
+		if index == table.Null {
+			levels = table.AppendRun(levels, 0, rows)
+			nulls += int(rows)
+		} else {
+			levels = table.AppendRun(levels, 1, rows)
+			values.Runs = table.AppendRun(values.Runs, index, rows)
+		}
+	}
+	for _, run := range v.Runs {
+		take(run.Index, run.Rows)
+	}
+	if len(v.Runs) == 0 {
+		for _, index := range v.Ints {
+			take(index, 1)
+		}
+	}
+	return values, levels, nulls
+}
+
+// appendLevels encodes definition levels as runs, after their length in bytes.
+func appendLevels(page []byte, levels []table.Run) []byte {
+	var runs []byte
+	for _, run := range levels {
+		runs = append(binary.AppendUvarint(runs, uint64(run.Rows)<<1), byte(run.Index))
+	}
+	return append(binary.LittleEndian.AppendUint32(page, uint32(len(runs))), runs...)
 }
 
 // bitWidth is never 0, which some readers mishandle.
@@ -27,7 +55,7 @@ func bitWidth(most int64) int { return max(1, bits.Len64(uint64(most))) }
 
 // appendRuns encodes indexes as runs.
 func appendRuns(page []byte, runs []table.Run) ([]byte, bounds) {
-	b := bounds{math.MaxInt32, 0}
+	b := noBounds
 	for _, run := range runs {
 		b = b.join(bounds{int64(run.Index), int64(run.Index)})
 	}
@@ -72,11 +100,12 @@ func appendInts(page []byte, values []int32) []byte {
 
 // appendWords encodes values of eight bytes.
 func appendWords[T any](page []byte, values []T, toWord func(T) int64) ([]byte, bounds) {
-	b := bounds{math.MaxInt64, math.MinInt64}
+	b := noBounds
 	page = slices.Grow(page, 8*len(values))
 	for _, value := range values {
 		word := toWord(value)
-		page, b = binary.LittleEndian.AppendUint64(page, uint64(word)), b.join(bounds{word, word})
+		page = binary.LittleEndian.AppendUint64(page, uint64(word))
+		b = b.join(bounds{word, word})
 	}
 	return page, b
 }

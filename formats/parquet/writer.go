@@ -17,11 +17,16 @@ import (
 
 const magic = "PAR1"
 
+// groupSize is the least that BigQuery advises. A row group waits in memory until it ends.
+const groupSize = 16 << 20
+
 // A Writer writes one file. Batches are encoded in parallel by [Writer.Encode],
 // and added in order by [Writer.Write].
 type Writer struct {
-	// GroupRows is how many rows a row group usually has at least.
-	GroupRows int
+	// GroupSize is the packed size, in bytes, at which a row group ends.
+	GroupSize int
+	// Metadata goes into the footer.
+	Metadata map[string]string
 
 	w            io.Writer
 	codec        *Codec
@@ -40,6 +45,7 @@ type page struct {
 	data     []byte
 	unpacked int64
 	bounds   bounds
+	nulls    int
 }
 
 // Pages is an encoded batch.
@@ -48,17 +54,53 @@ type Pages struct {
 	pages []page
 }
 
-// NewWriter starts a file, and packs the columns' dictionaries.
-func NewWriter(w io.Writer, columns []table.Column, codec *Codec) (*Writer, error) {
-	pw := &Writer{GroupRows: 1 << 20, w: w, codec: codec, columns: columns, chunks: make([][]page, len(columns))}
-	for _, column := range columns {
-		page, err := codec.dictionaryPage(column.Dictionary)
-		if err != nil {
-			return nil, err
-		}
-		pw.dictionaries = append(pw.dictionaries, page)
+// WriteTable writes a whole table as a file. It does not close w.
+func WriteTable(w io.Writer, t table.Table, codec *Codec) error {
+	pw := &Writer{GroupSize: groupSize, Metadata: t.Metadata, w: w, codec: codec}
+	if err := pw.write([]byte(magic)); err != nil {
+		return err
 	}
-	return pw, pw.write([]byte(magic))
+	for group := range t.Groups {
+		if err := pw.startGroup(group.Columns); err != nil {
+			return err
+		}
+		for batch := range group.Batches {
+			pages, err := pw.Encode(batch)
+			if err != nil {
+				return err
+			}
+			if err := pw.Write(pages); err != nil {
+				return err
+			}
+		}
+	}
+	return pw.Close()
+}
+
+// NewWriter starts a file whose rows all share their dictionaries.
+func NewWriter(w io.Writer, columns []table.Column, codec *Codec) (*Writer, error) {
+	pw := &Writer{GroupSize: groupSize, w: w, codec: codec}
+	if err := pw.write([]byte(magic)); err != nil {
+		return nil, err
+	}
+	return pw, pw.startGroup(columns)
+}
+
+// startGroup ends the row group so far, and packs the dictionaries of the next.
+func (w *Writer) startGroup(columns []table.Column) error {
+	if err := w.flush(); err != nil {
+		return err
+	}
+	w.columns = columns
+	w.chunks = make([][]page, len(columns))
+	w.dictionaries = make([]page, len(columns))
+	for i, column := range columns {
+		var err error
+		if w.dictionaries[i], err = w.codec.dictionaryPage(column.Dictionary); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Encode returns a page for each column of a batch. Calls may overlap.
@@ -77,13 +119,14 @@ func (w *Writer) Encode(batch table.Batch) (p Pages, err error) {
 func (w *Writer) Write(p Pages) error {
 	dictionaries := 0
 	for i, page := range p.pages {
-		w.chunks[i], w.size = append(w.chunks[i], page), w.size+len(page.data)
+		w.chunks[i] = append(w.chunks[i], page)
+		w.size += len(page.data)
 		dictionaries += len(w.dictionaries[i].data)
 	}
 	w.rows += p.rows
 	// Each row group repeats the dictionaries, so large ones need larger groups.
-	const mostRows, mostData = 1 << 26, 32 << 20
-	if p.rows > 0 && (w.rows >= w.GroupRows && w.size >= 2*dictionaries || w.size >= max(mostData, dictionaries) || w.rows >= mostRows) {
+	const mostRows = 1 << 26
+	if w.size >= max(w.GroupSize, dictionaries) || w.rows >= mostRows {
 		return w.flush()
 	}
 	return nil
@@ -95,6 +138,9 @@ func (w *Writer) flush() error {
 	}
 	group := format.RowGroup{NumRows: int64(w.rows), FileOffset: w.offset, Ordinal: int16(min(len(w.groups), 1<<15-1))}
 	for i, pages := range w.chunks {
+		if w.columns[i].Sorted {
+			group.SortingColumns = append(group.SortingColumns, format.SortingColumn{ColumnIdx: int32(i)})
+		}
 		meta := w.describe(&w.columns[i], w.dictionaries[i], pages)
 		parts := [][]byte{w.dictionaries[i].data}
 		for _, page := range pages {
@@ -108,7 +154,8 @@ func (w *Writer) flush() error {
 		group.TotalCompressedSize += meta.TotalCompressedSize
 		w.chunks[i] = nil
 	}
-	w.groups, w.rows, w.size = append(w.groups, group), 0, 0
+	w.groups = append(w.groups, group)
+	w.rows, w.size = 0, 0
 	return nil
 }
 

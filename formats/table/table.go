@@ -2,7 +2,10 @@
 // the Parquet and Arrow writers: columns of indexes into ready dictionaries.
 package table
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // Type is the type of a column's values.
 type Type uint8
@@ -21,18 +24,26 @@ type Column struct {
 	Name string
 	Type Type
 	// Dictionary holds every value that the column may have. Strings and dates
-	// need one. Without it a date column is all null.
+	// need one, unless all of their values are null.
 	Dictionary *Dictionary
+	// Optional lets a column of strings or dates have nulls, whose index is [Null].
+	Optional bool
+	// Sorted marks the columns by which the rows are sorted, from the left.
+	Sorted bool
 }
 
-// Null reports whether every value of the column is null.
-func (c *Column) Null() bool { return c.Type == Date && c.Dictionary == nil }
+// Null is the index of a null.
+const Null = -1
 
-// A Dictionary is distinct values in rising order, in one of its two fields.
-// Columns may share one.
+// AllNull reports whether every value of the column is null, whatever its vectors hold.
+func (c *Column) AllNull() bool { return c.Optional && c.Dictionary == nil }
+
+// A Dictionary is distinct values, in one of its first two fields. Columns may share one.
 type Dictionary struct {
 	Strings []string
 	Ints    []int32
+	// Unordered says that the strings are not in rising order, as values otherwise are.
+	Unordered bool
 }
 
 // Strings returns the dictionary of some strings, and each one's index.
@@ -64,7 +75,8 @@ func Index(lists ...[]int32) *Dictionary {
 	d := new(Dictionary)
 	for i, used := range place {
 		if used != 0 {
-			place[i], d.Ints = int32(len(d.Ints)), append(d.Ints, least+int32(i))
+			place[i] = int32(len(d.Ints))
+			d.Ints = append(d.Ints, least+int32(i))
 		}
 	}
 	for _, list := range lists {
@@ -73,6 +85,25 @@ func Index(lists ...[]int32) *Dictionary {
 		}
 	}
 	return d
+}
+
+// A Table is rows in one or more groups.
+type Table struct {
+	Groups iter.Seq[Group]
+	// Metadata is what the table says besides its rows.
+	Metadata map[string]string
+}
+
+// A Group is some rows that share their dictionaries. The groups of a table
+// have the same columns but for those. A batch is valid until the next is asked for.
+type Group struct {
+	Columns []Column
+	Batches iter.Seq[Batch]
+}
+
+// Of returns the table of one group.
+func Of(columns []Column, batches ...Batch) Table {
+	return Table{Groups: slices.Values([]Group{{columns, slices.Values(batches)}})}
 }
 
 // A Batch is some rows, with a vector for each column.
@@ -96,3 +127,12 @@ type Run struct{ Index, Rows int32 }
 
 // Constant returns a vector that repeats one index.
 func Constant(index int32, rows int) Vector { return Vector{Runs: []Run{{index, int32(rows)}}} }
+
+// AppendRun adds rows of one index to some runs.
+func AppendRun(runs []Run, index, rows int32) []Run {
+	if last := len(runs) - 1; last >= 0 && runs[last].Index == index {
+		runs[last].Rows += rows
+		return runs
+	}
+	return append(runs, Run{index, rows})
+}

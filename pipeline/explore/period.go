@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline/internal/shape"
+	"tandem/pipeline/history"
 )
 
 // calendarUnit returns "year", "quarter" or "month" for a period such as 2024,
@@ -39,10 +39,10 @@ func defaultPeriod(m *manifest.Manifest) manifest.Period {
 		return manifest.Period{}
 	}
 	reach := func(p manifest.Period) int {
-		if shape.Span(p.Name) == shape.All {
+		if history.Span(p.Name) == history.All {
 			return math.MaxInt
 		}
-		if days, ok := shape.Span(p.Name).Window(); ok {
+		if days, ok := history.Span(p.Name).Window(); ok {
 			return int(days)
 		}
 		return -1

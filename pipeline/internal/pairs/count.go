@@ -6,38 +6,27 @@ import (
 	"sync"
 )
 
-// Count sets m to one of a band's partial maps. Any parts and bands may be
+// Count sets m to one shard's partial map of a band. Any shards and bands may be
 // counted at the same time.
-func (p *Plan) Count(m *Map, band Band, part int) {
-	shards, members := p.shards[len(p.shards)*part/band.Parts:len(p.shards)*(part+1)/band.Parts], p.sets.Members
+func (p *Plan) Count(m *Map, band Band, shard int) {
+	s, members := &p.shards[shard], p.sets.Members
 	r := rows.Get().(*row)
 	r.widen(p.sets.Width)
 	m.reset(band)
 	for file := band.from; file < band.to; file++ {
-		switch tails, last := countTails(shards, file); tails {
+		switch tails := s.tailsOf(file); len(tails) {
 		case 0:
-		case 1: // Most files of large commits: the row is there already.
-			m.appendOnce(members[last.from:last.to], last.day)
+		case 1: // As for most files of large commits, the row is there already.
+			m.appendOnce(members[tails[0].from:tails[0].to], tails[0].day)
 		default:
-			for i := range shards {
-				for _, t := range shards[i].tailsOf(file) {
-					r.add(members[t.from:t.to], t.day)
-				}
+			for _, t := range tails {
+				r.add(members[t.from:t.to], t.day)
 			}
 			r.drain(m, file)
 		}
 		m.Ends = append(m.Ends, int32(m.Len()))
 	}
 	rows.Put(r)
-}
-
-func countTails(shards []shard, file int32) (n int, last tail) {
-	for i := range shards {
-		if tails := shards[i].tailsOf(file); len(tails) > 0 {
-			n, last = n+len(tails), tails[len(tails)-1]
-		}
-	}
-	return n, last
 }
 
 func (m *Map) appendOnce(files []int32, day int32) {
@@ -87,7 +76,8 @@ func (r *row) add(files []int32, day int32) {
 	for _, number := range files {
 		file := uint(uint32(number))
 		c := &cells[file]
-		c.same, c.last = c.same+1, max(c.last, day)
+		c.same++
+		c.last = max(c.last, day)
 		marks[file>>6] |= 1 << (file & 63)
 		dirty[file>>6] = 1
 	}

@@ -52,14 +52,16 @@ func (m Measurer) fisher(c Counts) float64 {
 	k, a, b, n := int(c.Same), int(c.First), int(c.Second), int(c.Total)
 	upper := k*n > a*b
 	if !upper {
-		if k--; k < a+b-n {
+		k--
+		if k < a+b-n {
 			return 1
 		}
 	}
 	logFirst := (m[n-a] - m[n]) + (m[n-b] - m[n-a-b+k]) + (m[a] - m[a-k]) + (m[b] - m[b-k]) - m[k]
 	sum := 0.0
 	for term := 1.0; term > sum*1e-17; {
-		if sum += term; upper {
+		sum += term
+		if upper {
 			term *= float64(a-k) * float64(b-k) / (float64(k+1) * float64(n-a-b+k+1))
 			k++
 		} else {

@@ -1,16 +1,25 @@
 package pairs
 
-// Merge sums the partial maps of one band, two at a time, and leaves the result
-// in partials[0]. It uses the others and spare as scratch.
-func Merge(partials []Map, spare *Map, band Band) {
+// Merge sums the partial maps of one band, two at a time, and returns the
+// result, which is one of them. It uses the others and spare as scratch.
+func Merge(partials []Map, spare *Map, band Band) *Map {
 	for step := 1; step < len(partials); step *= 2 {
 		for i := 0; i+step < len(partials); i += 2 * step {
-			spare.sum(&partials[i], &partials[i+step], band)
-			partials[i], *spare = *spare, partials[i]
+			a, b := &partials[i], &partials[i+step]
+			switch {
+			case b.Len() == 0:
+			case a.Len() == 0:
+				*a, *b = *b, *a
+			default:
+				spare.sum(a, b, band)
+				*a, *spare = *spare, *a
+			}
 		}
 	}
+	return &partials[0]
 }
 
+// sum sets m to the sum of two maps, by merging each row's second files.
 func (m *Map) sum(a, b *Map, band Band) {
 	m.reset(band)
 	for row := range a.Ends {
@@ -19,7 +28,7 @@ func (m *Map) sum(a, b *Map, band Band) {
 		n := m.Len()
 		m.resize(band.most)
 		for ; i < aEnd && j < bEnd; n++ {
-			// Which side comes next is a coin toss, so select and do not branch.
+			// Which side comes next is a coin toss, so this selects and does not branch.
 			var inA, inB int32
 			if a.Second[i] <= b.Second[j] {
 				inA = 1
@@ -30,7 +39,8 @@ func (m *Map) sum(a, b *Map, band Band) {
 			m.Second[n] = min(a.Second[i], b.Second[j])
 			m.Same[n] = a.Same[i]*inA + b.Same[j]*inB
 			m.Last[n] = max(a.Last[i]*inA, b.Last[j]*inB)
-			i, j = i+inA, j+inB
+			i += inA
+			j += inB
 		}
 		m.resize(n)
 		m.appendPart(a, i, aEnd)

@@ -32,6 +32,14 @@ func start(ends []int32, i int) int32 {
 // Cost returns the number of pairs in a changeset of n files.
 func Cost(n int) int64 { return int64(n) * int64(n-1) / 2 }
 
+func (c *Changesets) cost() int64 {
+	var total int64
+	for i := range c.Ends {
+		total += Cost(len(c.Files(i)))
+	}
+	return total
+}
+
 // A Map holds the pairs of a band in order: a row for each first file, and in
 // it each later file that changed with that one.
 type Map struct {
@@ -54,7 +62,8 @@ func (m *Map) reset(b Band) {
 		size := b.most + b.most/4
 		m.Second, m.Same, m.Last = make([]int32, size), make([]int32, size), make([]int32, size)
 	}
-	m.First, m.Ends = b.from, m.Ends[:0]
+	m.First = b.from
+	m.Ends = m.Ends[:0]
 	m.resize(0)
 }
 
@@ -70,7 +79,8 @@ func (m *Map) Filter(keep func(first, second, same int32) bool) (removed int) {
 				kept++
 			}
 		}
-		m.Ends[row], from = int32(kept), to
+		m.Ends[row] = int32(kept)
+		from = to
 	}
 	removed = m.Len() - kept
 	m.resize(kept)

@@ -35,18 +35,17 @@ func TestAnyShardsAndBandsGiveTheNaiveMap(t *testing.T) {
 			}
 		}
 
-		plan := Shard(sets, 1+dice.IntN(7), Sizes{Shard: 1, Part: 1 + dice.Int64N(100), Band: 1 + dice.IntN(200)})
+		plan := Shard(sets, 1+dice.IntN(7))
 		partials, spare := make([]Map, plan.Shards()), new(Map)
 		for shard := range partials {
 			plan.Index(shard)
 		}
 		previous := []int32{-1, -1}
-		for _, band := range plan.Bands() {
-			for part := range band.Parts {
-				plan.Count(&partials[part], band, part)
+		for _, band := range plan.Bands(1 + dice.IntN(200)) {
+			for shard := range partials {
+				plan.Count(&partials[shard], band, shard)
 			}
-			Merge(partials[:band.Parts], spare, band)
-			m := &partials[0]
+			m := Merge(partials, spare, band)
 			for row := range m.Ends {
 				for i, to := m.Row(row); i < to; i++ {
 					pair := [2]int32{m.First + int32(row), m.Second[i]}
@@ -73,11 +72,26 @@ func TestShardsCostAboutTheSame(t *testing.T) {
 		sets.Ends, sets.Days = append(sets.Ends, int32(len(sets.Members))), append(sets.Days, 0)
 	}
 	var got []int
-	for _, s := range Shard(sets, 4, Sizes{Shard: 1, Band: 1}).shards {
+	for _, s := range Shard(sets, 4).shards {
 		got = append(got, s.to-s.from)
 	}
 	if want := []int{11, 11, 11, 367}; !slices.Equal(got, want) {
 		t.Errorf("the shards have %v changesets, want %v", got, want)
+	}
+}
+
+func TestTwoWorkersAlwaysMergeAndMoreOnlyWhereItIsCheap(t *testing.T) {
+	repeated := func(times int) *Changesets {
+		sets := &Changesets{Width: 3}
+		for range times {
+			sets.Members = append(sets.Members, 0, 1, 2)
+			sets.Ends = append(sets.Ends, int32(len(sets.Members)))
+		}
+		return sets
+	}
+	got := []int{Shards(repeated(1), 1), Shards(repeated(1), 16), Shards(repeated(100), 16), Shards(repeated(1000), 16)}
+	if want := []int{1, 2, 5, 16}; !slices.Equal(got, want) {
+		t.Errorf("got %v shards, want %v", got, want)
 	}
 }
 

@@ -9,7 +9,10 @@ import (
 
 // A Stream takes items in order, works on them in parallel, and emits them in
 // their first order. Errors keep that order too, so the outcome does not depend
-// on the number of workers.
+// on the number of workers. A panic in any step becomes the stream's error.
+//
+// No worker has a fixed role. Each in turn does whichever of the three steps is
+// most urgent, so a stream runs as well on one worker as on many.
 type Stream[T any] struct {
 	// Next returns the next item, or [io.EOF]. Its calls do not overlap.
 	Next func() (T, error)
@@ -32,7 +35,7 @@ type numbered[T any] struct {
 }
 
 type streamRun[T any] struct {
-	Stream[T]
+	steps   Stream[T]
 	ctx     context.Context
 	budget  *Budget
 	helpers sync.WaitGroup
@@ -50,7 +53,7 @@ type streamRun[T any] struct {
 
 // Run runs the stream on the caller's worker and any that are or become idle.
 func (s Stream[T]) Run(ctx context.Context, b *Budget) error {
-	r := &streamRun[T]{Stream: s, ctx: ctx, budget: b, workers: 1, finished: map[int]numbered[T]{}}
+	r := &streamRun[T]{steps: s, ctx: ctx, budget: b, workers: 1, finished: map[int]numbered[T]{}}
 	r.changed.L = &r.mu
 	r.serve(s.Ahead)
 	r.helpers.Wait()
@@ -65,7 +68,7 @@ func (r *streamRun[T]) serve(ahead int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for done := false; !done && r.err == nil && r.ctx.Err() == nil; {
-		canTake := !r.ended && !r.taking && r.taken-r.emitted < r.workers+r.Ahead+r.Backlog
+		canTake := !r.ended && !r.taking && r.taken-r.emitted < r.workers+r.steps.Ahead+r.steps.Backlog
 		oldest, ready := r.finished[r.emitted]
 		switch {
 		case canTake && r.workers > 1 && len(r.queue) < ahead:
@@ -83,28 +86,34 @@ func (r *streamRun[T]) serve(ahead int) {
 		}
 	}
 	// The last to leave keeps its worker for the caller. The others' can help it meanwhile.
-	if r.workers--; r.workers > 0 {
+	r.workers--
+	if r.workers > 0 {
 		r.budget.Release()
 	}
 }
 
 // unlocked runs a step, whose outcome the other workers then look at.
-func (r *streamRun[T]) unlocked(step func()) {
+func (r *streamRun[T]) unlocked(step func() error) error {
 	r.mu.Unlock()
 	defer r.changed.Broadcast()
 	defer r.mu.Lock()
-	step()
+	return Guard(step)
 }
 
 func (r *streamRun[T]) take() {
 	n := numbered[T]{number: r.taken}
 	r.taking = true
-	r.unlocked(func() { n.item, n.err = r.Next() })
-	r.taking, r.ended = false, r.ended || n.err != nil
+	n.err = r.unlocked(func() (err error) {
+		n.item, err = r.steps.Next()
+		return err
+	})
+	r.taking = false
+	r.ended = r.ended || n.err != nil
 	if n.err == io.EOF { //nolint:errorlint // An error that wraps it is a failure.
 		return
 	}
-	r.taken, r.queue = r.taken+1, append(r.queue, n)
+	r.taken++
+	r.queue = append(r.queue, n)
 	if r.budget.tryAcquire() {
 		r.workers++
 		r.helpers.Go(func() { r.serve(0) })
@@ -115,18 +124,21 @@ func (r *streamRun[T]) work() {
 	n := r.queue[0]
 	r.queue = slices.Delete(r.queue, 0, 1)
 	if n.err == nil {
-		r.unlocked(func() { n.err = r.Work(n.item) })
+		n.err = r.unlocked(func() error { return r.steps.Work(n.item) })
 	}
-	r.finished[n.number], r.ended = n, r.ended || n.err != nil
+	r.finished[n.number] = n
+	r.ended = r.ended || n.err != nil
 }
 
 func (r *streamRun[T]) emit(n numbered[T]) {
 	delete(r.finished, n.number)
 	r.emitting = true
-	r.unlocked(func() {
-		if n.err == nil {
-			n.err = r.Emit(n.item)
+	r.err = r.unlocked(func() error {
+		if n.err != nil {
+			return n.err
 		}
+		return r.steps.Emit(n.item)
 	})
-	r.emitting, r.emitted, r.err = false, r.emitted+1, n.err
+	r.emitting = false
+	r.emitted++
 }

@@ -4,8 +4,10 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"runtime"
 )
 
 // A Budget is a number of workers.
@@ -36,8 +38,33 @@ func (b *Budget) tryAcquire() bool {
 // Release returns a worker.
 func (b *Budget) Release() { <-b.busy }
 
+// Size returns the number of workers.
+func (b *Budget) Size() int { return cap(b.busy) }
+
 // Idle returns how many workers could help just now.
 func (b *Budget) Idle() int { return cap(b.busy) - len(b.busy) }
+
+// Cores returns workers, or the number of cores if that is 0.
+func Cores(workers int) int { return cmp.Or(workers, runtime.GOMAXPROCS(0)) }
+
+type budgetKey struct{}
+
+// With returns a context that carries a budget through the public packages.
+// Whoever uses the context must hold one of its workers.
+func With(ctx context.Context, b *Budget) context.Context {
+	return context.WithValue(ctx, budgetKey{}, b)
+}
+
+// From returns a context's budget, or else a new one with a worker for each
+// core, of which the caller holds one.
+func From(ctx context.Context) *Budget {
+	b, ok := ctx.Value(budgetKey{}).(*Budget)
+	if !ok {
+		b = NewBudget(Cores(0))
+		b.tryAcquire()
+	}
+	return b
+}
 
 // Each calls f(0) to f(n-1), on the caller's worker and any idle ones. It stops
 // at an error, and returns that of the lowest number.
@@ -48,7 +75,8 @@ func (b *Budget) Each(ctx context.Context, n int, f func(i int) error) error {
 	next := 0
 	return Stream[int]{
 		Next: func() (int, error) {
-			if next++; next > n {
+			next++
+			if next > n {
 				return 0, io.EOF
 			}
 			return next - 1, nil
@@ -62,18 +90,4 @@ func (b *Budget) Each(ctx context.Context, n int, f func(i int) error) error {
 // Do is [Budget.Each] for jobs of different kinds.
 func (b *Budget) Do(ctx context.Context, jobs ...func() error) error {
 	return b.Each(ctx, len(jobs), func(i int) error { return jobs[i]() })
-}
-
-// Parts returns into how many parts n small jobs are worth cutting just now.
-func (b *Budget) Parts(n int) int {
-	const least = 1 << 13
-	return max(1, min(1+b.Idle(), n/least))
-}
-
-// Split calls f for each of so many equal parts of the numbers below n.
-func (b *Budget) Split(ctx context.Context, n, parts int, f func(part, from, to int)) error {
-	return b.Each(ctx, parts, func(part int) error {
-		f(part, n*part/parts, n*(part+1)/parts)
-		return nil
-	})
 }

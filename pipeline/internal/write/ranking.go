@@ -5,131 +5,156 @@ import (
 	"maps"
 	"slices"
 
+	"tandem/pipeline/internal/count"
 	"tandem/pipeline/internal/pairs"
 )
 
+// A row is two of a period's files, and how many changesets hold both.
 type row struct{ first, second, same int32 }
 
-// A ranking keeps the top rows of a period. Rows arrive in the order of their
-// files, so filing them by score sorts them, and most never need comparing.
-type ranking struct {
-	name string // Of the text file.
-	top  int    // 0 keeps all.
+func (r row) counts(p *count.Period) pairs.Counts { return p.Counts(r.first, r.second, r.same) }
+
+// An order says which rows are ranked, and how. The zero value ranks all by
+// their shared changesets, and then by their files.
+type order struct {
+	// keep, if not nil, chooses the rows.
 	keep func(row) bool
 	// score puts greater first. If it is nil, the score is same.
 	score func(row) uint64
 	// tie orders rows of one score. If it is nil, they stay as they arrived.
 	tie func(a, b row) int
+}
 
-	shelves map[uint64]*shelf
-	rows    int
-	// Once there are enough rows, a new one must beat the last of the top.
+// A ranking keeps the top rows of a text file, out of many more than fit in memory.
+//
+// Rows arrive in the order of their files, so putting each in the bucket of its
+// score sorts them, and most never need comparing. Whenever there are twice as
+// many as are wanted, the worse half is dropped. A new row must then beat the
+// last of those that stayed, which nearly all fail at the first comparison.
+type ranking struct {
+	file textFile
+	top  int // 0 keeps all.
+
+	buckets map[uint64]*bucket
+	size    int
+	// last is the worst of the top rows, once there have been that many.
 	full      bool
 	last      row
 	lastScore uint64
 }
 
-// A shelf holds the rows of one score.
-type shelf struct {
-	full [][]row // Earlier rows that will never be cut or sorted, and so need not be copied.
-	rows []row
+// A bucket holds the rows of one score.
+type bucket struct {
+	// sealed has earlier rows that will never be cut or sorted. Not copying them
+	// as the bucket grows halves the memory of an unlimited ranking.
+	sealed [][]row
+	rows   []row
+}
+
+func newRanking(file textFile, top int) *ranking {
+	return &ranking{file: file, top: top, buckets: map[uint64]*bucket{}}
 }
 
 func (r *ranking) add(m *pairs.Map) {
-	var s *shelf
-	var shelfScore uint64
-	number, hopeless := 0, r.hopeless()
+	hopeless := r.hopeless()
+	first := 0
 	for i, same := range m.Same {
 		if same <= hopeless {
 			continue
 		}
-		for int32(i) >= m.Ends[number] {
-			number++
+		for int32(i) >= m.Ends[first] {
+			first++
 		}
-		candidate, score := row{m.First + int32(number), m.Second[i], same}, uint64(same)
-		if r.score != nil {
-			score = r.score(candidate)
-		}
-		if !r.admits(candidate, score) {
-			continue
-		}
-		if s == nil || score != shelfScore {
-			if s, shelfScore = r.shelves[score], score; s == nil {
-				s = new(shelf)
-				r.shelves[score] = s
-			}
-		}
-		if n := len(s.rows); n == cap(s.rows) && n >= 1<<14 && r.top == 0 && r.tie == nil {
-			s.full, s.rows = append(s.full, s.rows), make([]row, 0, n)
-		}
-		s.rows = append(s.rows, candidate)
-		if r.rows++; r.top > 0 && r.rows/2 >= r.top {
-			r.cut()
-			s, hopeless = nil, r.hopeless()
-		}
+		r.offer(row{m.First + int32(first), m.Second[i], same})
+		hopeless = r.hopeless()
 	}
 }
 
 // hopeless returns a number of shared changesets with which no row gets in.
 func (r *ranking) hopeless() int32 {
 	switch {
-	case !r.full || r.score != nil:
+	case !r.full || r.file.order.score != nil:
 		return 0
-	case r.tie != nil:
+	case r.file.order.tie != nil:
 		return r.last.same - 1
 	}
 	return r.last.same
 }
 
-func (r *ranking) admits(candidate row, score uint64) bool {
-	if r.full && (score < r.lastScore || score == r.lastScore && (r.tie == nil || r.tie(candidate, r.last) >= 0)) {
-		return false
+func (r *ranking) offer(candidate row) {
+	o := &r.file.order
+	score := uint64(candidate.same)
+	if o.score != nil {
+		score = o.score(candidate)
 	}
-	return r.keep == nil || r.keep(candidate)
+	if r.full && !r.beatsLast(candidate, score) || o.keep != nil && !o.keep(candidate) {
+		return
+	}
+	b := r.buckets[score]
+	if b == nil {
+		b = new(bucket)
+		r.buckets[score] = b
+	}
+	const sealAt = 1 << 14
+	if n := len(b.rows); n == cap(b.rows) && n >= sealAt && r.top == 0 && o.tie == nil {
+		b.sealed = append(b.sealed, b.rows)
+		b.rows = make([]row, 0, n)
+	}
+	b.rows = append(b.rows, candidate)
+	r.size++
+	if r.top > 0 && r.size/2 >= r.top {
+		r.cut()
+	}
+}
+
+func (r *ranking) beatsLast(candidate row, score uint64) bool {
+	tie := r.file.order.tie
+	return score > r.lastScore || score == r.lastScore && tie != nil && tie(candidate, r.last) < 0
 }
 
 // cut drops all but the top rows.
 func (r *ranking) cut() {
-	r.rows = 0
-	for score, s := range r.bestFirst() {
-		room := r.top - r.rows
+	r.size = 0
+	for score, b := range r.bestFirst() {
+		room := r.top - r.size
 		if room == 0 {
-			delete(r.shelves, score)
+			delete(r.buckets, score)
 			continue
 		}
-		if len(s.rows) >= room {
-			r.sort(s.rows)
-			s.rows = s.rows[:room]
-			r.full, r.last, r.lastScore = true, s.rows[room-1], score
+		if len(b.rows) >= room {
+			r.sort(b.rows)
+			b.rows = b.rows[:room]
+			r.full = true
+			r.last, r.lastScore = b.rows[room-1], score
 		}
-		r.rows += len(s.rows)
+		r.size += len(b.rows)
 	}
 }
 
 func (r *ranking) sort(rows []row) {
-	if r.tie != nil {
-		slices.SortFunc(rows, r.tie)
+	if tie := r.file.order.tie; tie != nil {
+		slices.SortFunc(rows, tie)
 	}
 }
 
-func (r *ranking) bestFirst() iter.Seq2[uint64, *shelf] {
-	return func(yield func(uint64, *shelf) bool) {
-		for _, score := range slices.Backward(slices.Sorted(maps.Keys(r.shelves))) {
-			if !yield(score, r.shelves[score]) {
+func (r *ranking) bestFirst() iter.Seq2[uint64, *bucket] {
+	return func(yield func(uint64, *bucket) bool) {
+		for _, score := range slices.Backward(slices.Sorted(maps.Keys(r.buckets))) {
+			if !yield(score, r.buckets[score]) {
 				return
 			}
 		}
 	}
 }
 
-// ranked yields the top rows in order.
-func (r *ranking) ranked(yield func(row) bool) {
+// rows yields the top rows in order.
+func (r *ranking) rows(yield func(row) bool) {
 	if r.top > 0 {
 		r.cut()
 	}
-	for _, s := range r.bestFirst() {
-		r.sort(s.rows)
-		for _, rows := range append(s.full, s.rows) {
+	for _, b := range r.bestFirst() {
+		r.sort(b.rows)
+		for _, rows := range append(b.sealed, b.rows) {
 			for _, best := range rows {
 				if !yield(best) {
 					return

@@ -7,13 +7,15 @@ import (
 
 	"tandem/formats/manifest"
 	"tandem/formats/tsv"
+	"tandem/pipeline/history"
+	"tandem/pipeline/internal/count"
 	"tandem/pipeline/internal/pairs"
-	"tandem/pipeline/internal/shape"
 )
 
 // Text describes the ranked text files.
 type Text struct {
-	Style  Style
+	// Style gives their names, columns and order.
+	Style  history.Style
 	RankBy Rank
 	// Top is how many rows each keeps, or 0 for all.
 	Top int
@@ -22,16 +24,6 @@ type Text struct {
 	// Single asks for one file a period, where a style has more.
 	Single bool
 }
-
-// A Style is the names, columns and order of the ranked text files.
-type Style string
-
-// The styles of text.
-const (
-	Tandem   Style = "tandem"
-	Sokrates Style = "sokrates"
-	CodeMaat Style = "code-maat"
-)
 
 // Rank says what puts a row first.
 type Rank string
@@ -44,101 +36,141 @@ const (
 	ByDegree     Rank = "degree"
 )
 
-// rankings returns a ranking for each text file of a period.
-func (w *Writer) rankings(p *period) []*ranking {
-	suffix := "_" + p.Name
-	if p.Name == string(shape.All) {
-		suffix = ""
+// A textFile is one ranked text file: which rows it has, and how it shows them.
+type textFile struct {
+	name   string
+	period *count.Period
+	order  order
+
+	separator byte
+	header    []string
+	// arrange, if not nil, chooses which of a row's files stands first.
+	arrange func(row) row
+	// numbers appends what follows a row's files.
+	numbers func([]int32, row) []int32
+}
+
+// newRankings returns, for each period, a ranking for each of its text files.
+func (w *writer) newRankings() [][]*ranking {
+	rankings := make([][]*ranking, len(w.counter.Periods))
+	text := w.opts.Text
+	if text == nil {
+		return rankings
 	}
-	counts := func(r row) pairs.Counts { return p.countsOf(r.first, r.second, r.same) }
-	rankings := []*ranking{{name: "pairs" + suffix + ".tsv"}}
-	switch w.Text.Style {
-	case Sokrates:
-		rankings = w.sokratesRankings(p)
-	case CodeMaat:
-		rankings[0].name = "coupling" + suffix + ".csv"
-		rankings[0].score = func(r row) uint64 {
-			degree, revisions := codeMaat(counts(r))
-			return uint64(degree)<<32 | uint64(revisions)
-		}
+	filesOf := tandemFiles
+	switch text.Style {
+	case history.Sokrates:
+		filesOf = newSokrates(w.counter, text).files
+	case history.CodeMaat:
+		filesOf = codeMaatFiles
 	}
-	for _, r := range rankings {
-		r.top, r.shelves = w.Text.Top, map[uint64]*shelf{}
-		switch w.Text.RankBy {
-		case BySame:
-			r.score = nil
-		case ByConfidence:
-			r.score, r.tie = func(r row) uint64 { return math.Float64bits(counts(r).Confidence()) }, bySameThenFiles
-		case ByDegree:
-			r.score, r.tie = func(r row) uint64 { return math.Float64bits(counts(r).Degree()) }, bySameThenFiles
+	for i, p := range w.counter.Periods {
+		for _, file := range filesOf(p) {
+			file.order.rankBy(text.RankBy, p)
+			rankings[i] = append(rankings[i], newRanking(file, text.Top))
 		}
 	}
 	return rankings
+}
+
+// rankBy overrides a style's order.
+func (o *order) rankBy(rank Rank, p *count.Period) {
+	byMeasure := func(measure func(pairs.Counts) float64) {
+		// The bits of a number that is not negative sort as it does.
+		o.score = func(r row) uint64 { return math.Float64bits(measure(r.counts(p))) }
+		o.tie = bySameThenFiles
+	}
+	switch rank {
+	case BySame:
+		o.score = nil
+	case ByConfidence:
+		byMeasure(pairs.Counts.Confidence)
+	case ByDegree:
+		byMeasure(pairs.Counts.Degree)
+	}
 }
 
 func bySameThenFiles(a, b row) int {
 	return cmp.Or(cmp.Compare(b.same, a.same), cmp.Compare(a.first, b.first), cmp.Compare(a.second, b.second))
 }
 
-// codeMaat returns the degree rounded down, and the mean of the files' changesets rounded up.
-func codeMaat(c pairs.Counts) (degree, revisions int32) {
-	sum := int64(c.First) + int64(c.Second)
-	return int32(200 * int64(c.Same) / sum), int32((sum + 1) / 2)
+var tandemHeader = []string{"file 1", "file 2", "# same commits", "# commits file 1", "# commits file 2"}
+
+func tandemFiles(p *count.Period) []textFile {
+	return []textFile{{
+		name: "pairs" + periodSuffix(p) + ".tsv", period: p, separator: '\t', header: tandemHeader,
+		numbers: func(numbers []int32, r row) []int32 {
+			return append(numbers, r.same, p.Commits[r.first], p.Commits[r.second])
+		},
+	}}
 }
 
-func (w *Writer) writeText(ctx context.Context, p *period, r *ranking) error {
-	file, err := w.create(manifest.TextPath(manifest.Key(w.repo), r.name))
+// codeMaatFiles shows, and ranks by, the degree rounded down and the mean of the
+// two files' changesets rounded up.
+func codeMaatFiles(p *count.Period) []textFile {
+	measure := func(r row) (degree, revisions int32) {
+		sum := int64(p.Commits[r.first]) + int64(p.Commits[r.second])
+		return int32(200 * int64(r.same) / sum), int32((sum + 1) / 2)
+	}
+	return []textFile{{
+		name: "coupling" + periodSuffix(p) + ".csv", period: p,
+		separator: ',', header: []string{"entity", "coupled", "degree", "average-revs"},
+		order: order{score: func(r row) uint64 {
+			degree, revisions := measure(r)
+			return uint64(degree)<<32 | uint64(revisions)
+		}},
+		numbers: func(numbers []int32, r row) []int32 {
+			degree, revisions := measure(r)
+			return append(numbers, degree, revisions)
+		},
+	}}
+}
+
+func periodSuffix(p *count.Period) string {
+	if p.Name == string(history.All) {
+		return ""
+	}
+	return "_" + p.Name
+}
+
+func (w *writer) writeText(ctx context.Context, ranked *ranking) error {
+	text, p := ranked.file, ranked.file.period
+	file, err := w.create(manifest.TextPath(w.key, text.name))
 	if err != nil {
 		return err
 	}
-	separator, header := byte('\t'), []string{"file 1", "file 2", "# same commits", "# commits file 1", "# commits file 2"}
-	if w.Text.Style == CodeMaat {
-		separator, header = ',', []string{"entity", "coupled", "degree", "average-revs"}
+	header := text.header
+	if w.opts.Measures {
+		header = append(header[:len(header):len(header)], pairs.MeasureNames[:]...)
 	}
-	if w.Measures {
-		header = append(header, pairs.MeasureNames[:]...)
-	}
-	t := tsv.NewWriter(file, separator, header)
-	fields := make([]string, p.Width)
+	t := tsv.NewWriter(file, text.separator, header)
+	fields := make([]string, len(p.Files)) // Each file is quoted only once.
+	var numbers []int32
 	rows := 0
-	for row := range r.ranked {
-		if rows++; rows%4096 == 0 && (t.Err() != nil || ctx.Err() != nil) {
+	for r := range ranked.rows {
+		rows++
+		if rows%4096 == 0 && (t.Err() != nil || ctx.Err() != nil) {
 			break
 		}
-		if w.Text.Style == Sokrates {
-			row = w.laterFirst(p, row)
+		if text.arrange != nil {
+			r = text.arrange(r)
 		}
-		for _, f := range [...]int32{row.first, row.second} {
+		for _, f := range [...]int32{r.first, r.second} {
 			if fields[f] == "" {
-				fields[f] = tsv.Field(w.history.Files[p.Files[f]].Name, separator)
+				fields[f] = tsv.Field(w.counter.History.File(p.Files[f]), text.separator)
 			}
 			t.Text(fields[f])
 		}
-		w.writeNumbers(t, p, row)
+		numbers = text.numbers(numbers[:0], r)
+		for _, number := range numbers {
+			t.Int(number)
+		}
+		if w.opts.Measures {
+			for _, measure := range w.measurer.Measure(r.counts(p)) {
+				t.Float(measure)
+			}
+		}
 		t.EndRow()
 	}
 	return cmp.Or(closeAll(t, file), context.Cause(ctx))
-}
-
-func (w *Writer) writeNumbers(t *tsv.Writer, p *period, r row) {
-	counts := p.countsOf(r.first, r.second, r.same)
-	switch w.Text.Style {
-	case CodeMaat:
-		degree, revisions := codeMaat(counts)
-		t.Int(degree)
-		t.Int(revisions)
-	case Sokrates:
-		t.Int(r.same)
-		t.Int(w.totals[p.Files[r.first]])
-		t.Int(w.totals[p.Files[r.second]])
-	default:
-		t.Int(r.same)
-		t.Int(counts.First)
-		t.Int(counts.Second)
-	}
-	if w.Measures {
-		for _, measure := range w.measurer.Measure(counts) {
-			t.Float(measure)
-		}
-	}
 }

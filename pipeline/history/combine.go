@@ -1,0 +1,116 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"tandem/formats/gitlog"
+	"tandem/pipeline/internal/work"
+)
+
+// A Member is one of the repositories that make a combined history.
+type Member struct {
+	Name   string
+	Inputs Inputs
+	// Rules say which of its commits and files count.
+	Rules Rules
+}
+
+// Combine makes one history of several repositories, with each path under its
+// repository's name. The rules of the whole give its changesets, components and
+// periods, with the first member's [Inputs.Component] and [Inputs.Today].
+func Combine(ctx context.Context, members []Member, whole Rules) (*History, error) {
+	if len(members) == 0 {
+		return nil, errors.New("there is no repository to combine")
+	}
+	rules, err := whole.compile(members[0].Inputs.Today)
+	if err != nil {
+		return nil, err
+	}
+	budget := work.From(ctx)
+	ctx = work.With(ctx, budget)
+	histories := make([]*History, len(members))
+	err = budget.Each(ctx, len(members), func(i int) (err error) {
+		histories[i], err = members[i].load(ctx, rules)
+		if err != nil {
+			return fmt.Errorf("%s: %w", members[i].Name, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := &History{texts: new(gitlog.Names), facts: Facts{Dated: true, Combined: true}}
+	for i := range slices.Backward(members) { // The numbers of changesets fall from the first commit to the last.
+		if err := all.prepend(members[i].Name, int32(i), histories[i]); err != nil {
+			return nil, err
+		}
+	}
+	slices.Reverse(all.commits)
+	if err := all.checkNamesDiffer(members); err != nil {
+		return nil, err
+	}
+	return all.reshape(members[0].Inputs.Component, rules), nil
+}
+
+func (m Member) load(ctx context.Context, whole *compiledRules) (*History, error) {
+	m.Rules.Changeset, m.Rules.Period = whole.changeset(), whole.Period
+	rules, err := m.Rules.compile(m.Inputs.Today)
+	if err != nil {
+		return nil, err
+	}
+	return loadCommits(ctx, m.Inputs, rules)
+}
+
+// prepend adds a repository to a history that is being made, whose commits are oldest first.
+func (h *History) prepend(name string, repo int32, member *History) error {
+	const mostPaths = 1 << 27 // What a change has room for.
+	if len(h.paths)+len(member.paths) > mostPaths || len(h.changes)+len(member.changes) > math.MaxInt32 {
+		return errors.New("the repositories have too many paths or changes to combine: the limits are 134,217,728 and 2,147,483,647")
+	}
+	prefix := name + "/"
+	firstFile, firstChange, firstChangeset := int32(len(h.files)), int32(len(h.changes)), int32(h.facts.Counts.Commits)
+	for _, f := range member.files {
+		f.name, f.repo = prefix+f.name, repo
+		h.files = append(h.files, f)
+		h.paths = append(h.paths, f.name)
+	}
+	for _, c := range member.changes {
+		h.changes = append(h.changes, change{c.file + firstFile, gitlog.NewChange(c.path.Path()+firstFile, c.path.Kind())})
+	}
+	for _, c := range slices.Backward(member.commits) {
+		c.from += firstChange
+		c.to += firstChange
+		c.changeset += firstChangeset
+		for _, text := range [...]*int32{&c.id, &c.merge, &c.ticket, &c.author, &c.subject, &c.address} {
+			*text = h.intern(member.text(*text))
+		}
+		h.commits = append(h.commits, c)
+	}
+	for _, r := range member.renames {
+		h.renames = append(h.renames, Rename{prefix + r.Old, prefix + r.File, r.Day})
+	}
+	for _, hint := range member.facts.Hints {
+		if !slices.Contains(h.facts.Hints, hint) {
+			h.facts.Hints = append(h.facts.Hints, hint)
+		}
+	}
+	h.facts.DumpCommits = slices.Concat(member.facts.DumpCommits, h.facts.DumpCommits)
+	h.facts.Dated = h.facts.Dated && member.facts.Dated
+	h.facts.Counts.Add(member.facts.Counts)
+	return nil
+}
+
+func (h *History) checkNamesDiffer(members []Member) error {
+	var names gitlog.Names
+	for _, f := range h.files {
+		if other, isNew := names.Add(f.name); !isNew {
+			return fmt.Errorf("%s is a path in both %s and %s; give one of them another name with NAME=PATH",
+				f.name, members[f.repo].Name, members[h.files[other].repo].Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package history
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"tandem/formats/gitlog"
+)
+
+// filtersFiles reports whether any path can be unwanted.
+func (r *compiledRules) filtersFiles(in Inputs) bool {
+	return in.Listed != nil || r.include != nil || r.exclude != nil
+}
+
+// wantedFiles says of each path whether a file with that last name counts. It
+// returns nil if all do.
+func (r *compiledRules) wantedFiles(in Inputs, listed []bool, paths *gitlog.Names) []bool {
+	if !r.filtersFiles(in) {
+		return nil
+	}
+	includes, excludes := r.include.matcher(), r.exclude.matcher()
+	wanted := make([]bool, paths.Len())
+	for i := range wanted {
+		path := paths.At(int32(i))
+		wanted[i] = (listed == nil || listed[i]) && (r.include == nil || includes(path)) && !excludes(path)
+	}
+	return wanted
+}
+
+// findExactly marks the paths that are in a list which git wrote.
+func findExactly(list []string, paths *gitlog.Names) []bool {
+	listed := make([]bool, paths.Len())
+	for _, entry := range list {
+		if number := paths.Find(entry); number >= 0 {
+			listed[number] = true
+		}
+	}
+	return listed
+}
+
+// findListed marks the paths that are in a list. An entry that is not among
+// them as it stands may be as an editor or another system respelled it.
+func findListed(list []string, paths *gitlog.Names) ([]bool, error) {
+	if list == nil {
+		return nil, nil
+	}
+	listed := make([]bool, paths.Len())
+	for _, entry := range list {
+		number := paths.Find(entry)
+		if number < 0 {
+			if !utf8.ValidString(entry) {
+				return nil, fmt.Errorf("the --files list has %q, which is neither UTF-8 nor a path of the dump; save the list as UTF-8", entry)
+			}
+			tidy := strings.TrimPrefix(strings.ReplaceAll(strings.TrimSpace(entry), `\`, "/"), "./")
+			number = max(paths.Find(norm.NFC.String(tidy)), paths.Find(norm.NFD.String(tidy)))
+		}
+		if number >= 0 {
+			listed[number] = true
+		}
+	}
+	return listed, nil
+}

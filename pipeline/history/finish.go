@@ -1,0 +1,110 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tandem/formats/gitlog"
+)
+
+// finished returns the history as its users see it. It keeps only the files and
+// paths that some commit changed, under names that are valid UTF-8, and numbers
+// the files in the order of those.
+func (h *History) finished(spans []Span, asOf Day) *History {
+	done := &History{texts: h.texts, renames: h.sortedRenames(), spans: spans, asOf: asOf, facts: h.facts}
+	numbers := done.takeFiles(h)
+	done.takeCommits(h, numbers)
+	counts := &done.facts.Counts
+	counts.Counted, counts.Files = len(done.commits), len(done.files)
+	for range byChangeset(done.commits) {
+		counts.Changesets++
+	}
+	return done
+}
+
+// takeFiles returns the new number of each of a draft's files, or none.
+func (h *History) takeFiles(draft *History) []int32 {
+	type named struct {
+		name   string
+		number int32
+	}
+	used := draft.usedFiles()
+	sorted := make([]named, len(used))
+	for i, number := range used {
+		sorted[i] = named{gitlog.Printable(draft.files[number].name), number}
+	}
+	slices.SortFunc(sorted, func(a, b named) int { return strings.Compare(a.name, b.name) })
+
+	numbers := slices.Repeat([]int32{none}, len(draft.files))
+	h.files = make([]file, len(sorted))
+	h.paths = make([]string, len(sorted))
+	for i, s := range sorted {
+		f := draft.files[s.number]
+		f.name = s.name
+		if len(f.owners) > 1 {
+			f.owners = slices.Compact(slices.Sorted(slices.Values(f.owners)))
+		}
+		h.files[i], h.paths[i], numbers[s.number] = f, f.name, int32(i)
+	}
+	return numbers
+}
+
+// takeCommits renumbers a draft's changes. In a draft, a file and its path have
+// one number, so numbers serves for both. A path that is no file gets the next.
+func (h *History) takeCommits(draft *History, numbers []int32) {
+	h.commits = make([]commit, len(draft.commits))
+	h.changes = make([]change, 0, len(draft.changes))
+	byFile := func(a, b change) int { return cmp.Compare(a.file, b.file) }
+	for i, c := range draft.commits {
+		from := len(h.changes)
+		for _, old := range draft.changesOf(&c) {
+			path := old.path.Path()
+			if numbers[path] == none {
+				numbers[path] = int32(len(h.paths))
+				h.paths = append(h.paths, gitlog.Printable(draft.paths[path]))
+			}
+			h.changes = append(h.changes, change{numbers[old.file], gitlog.NewChange(numbers[path], old.path.Kind())})
+		}
+		if changes := h.changes[from:]; len(changes) > 1 {
+			slices.SortFunc(changes, byFile)
+		}
+		c.from, c.to = int32(from), int32(len(h.changes))
+		h.commits[i] = c
+	}
+}
+
+// usedFiles returns the files that some commit changed, in the order of their numbers.
+func (h *History) usedFiles() []int32 {
+	isUsed := make([]bool, len(h.files))
+	for i := range h.commits {
+		for _, c := range h.changesOf(&h.commits[i]) {
+			isUsed[c.file] = true
+		}
+	}
+	var used []int32
+	for number, yes := range isUsed {
+		if yes {
+			used = append(used, int32(number))
+		}
+	}
+	return used
+}
+
+// sortedRenames returns each old name once for each file, with the day of its last rename.
+func (h *History) sortedRenames() []Rename {
+	renames := make([]Rename, len(h.renames))
+	for i, r := range h.renames {
+		renames[i] = Rename{Old: gitlog.Printable(r.Old), File: gitlog.Printable(r.File)}
+		if h.facts.Dated {
+			renames[i].Day = r.Day
+		}
+	}
+	slices.SortFunc(renames, func(a, b Rename) int {
+		if a.Old != b.Old {
+			return strings.Compare(a.Old, b.Old)
+		}
+		return cmp.Or(strings.Compare(a.File, b.File), cmp.Compare(b.Day, a.Day))
+	})
+	return slices.CompactFunc(renames, func(a, b Rename) bool { return a.Old == b.Old && a.File == b.File })
+}

@@ -1,0 +1,157 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"tandem/formats/gitlog"
+	"tandem/pipeline/internal/graph"
+	"tandem/pipeline/internal/identity"
+	"tandem/pipeline/internal/read"
+	"tandem/pipeline/internal/work"
+)
+
+// Load reads a repository's dumps and applies the rules. It uses every core.
+func Load(ctx context.Context, in Inputs, rules Rules) (*History, error) {
+	compiled, err := rules.compile(in.Today)
+	if err != nil {
+		return nil, err
+	}
+	h, err := loadCommits(ctx, in, compiled)
+	if err != nil {
+		return nil, err
+	}
+	return h.reshape(in.Component, compiled), context.Cause(ctx)
+}
+
+// loadCommits applies the rules that belong to one repository. In the result,
+// each commit is a changeset, and the files are in no order.
+func loadCommits(ctx context.Context, in Inputs, rules *compiledRules) (*History, error) {
+	source, err := readSource(ctx, in, rules)
+	if err != nil {
+		return nil, err
+	}
+	files, err := follow(source.graph, in, rules)
+	if err != nil {
+		return nil, err
+	}
+	return selectCommits(source, files, in, rules), nil
+}
+
+// reshape applies the rules that may span repositories, and finishes the history.
+func (h *History) reshape(component func(path string) string, rules *compiledRules) *History {
+	if rules.changeset() != byCommit {
+		h = h.joined(rules.changeset(), rules.MaxFiles)
+	}
+	if rules.GroupDepth > 0 {
+		component = func(path string) string { return Folders(path, rules.GroupDepth) }
+	}
+	if component != nil {
+		h = h.grouped(component)
+	}
+	if rules.Style != Sokrates { // Its totals and its order come from all history.
+		h = h.within(rules.spans, rules.asOf)
+	}
+	return h.finished(rules.spans, rules.asOf)
+}
+
+// A source is a repository's commits as its dumps show them.
+type source struct {
+	graph       *graph.Graph
+	dumpCommits []int
+	// strayRoots is how many histories were merged in with no sign of a folder.
+	strayRoots int
+}
+
+func readSource(ctx context.Context, in Inputs, rules *compiledRules) (*source, error) {
+	opts := rules.read
+	// A commit that is too large stays so, unless some of its paths are unwanted
+	// or another dump's renames make one file of several. Not naming the rest of
+	// its paths saves a tenth of the time on histories with vendored code.
+	if !rules.filtersFiles(in) && len(in.Dumps) == 1 {
+		opts.MostPaths = rules.MaxFiles
+	}
+	log := new(read.Log)
+	for _, dump := range in.Dumps {
+		if err := readDump(ctx, log, dump, opts); err != nil {
+			return nil, err
+		}
+	}
+	if err := checkNeeds(log, in, rules); err != nil {
+		return nil, err
+	}
+	s := new(source)
+	for _, dump := range log.Dumps {
+		s.dumpCommits = append(s.dumpCommits, dump.To-dump.From)
+	}
+	var err error
+	if s.graph, err = graph.New(log); err != nil {
+		return nil, err
+	}
+	if !rules.NoFollow {
+		s.strayRoots = identity.MoveImports(s.graph)
+	}
+	return s, nil
+}
+
+func readDump(ctx context.Context, log *read.Log, dump Dump, opts read.Options) error {
+	text, err := dump.Open()
+	if err == nil {
+		defer text.Close()
+		err = log.Read(ctx, dump.Name, text, dump.Size, opts, work.From(ctx))
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err // It would name the dump a second time.
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", dump.Name, err)
+	}
+	return nil
+}
+
+// A fileMap says which file each change is to. A file's number is that of its last path.
+type fileMap struct {
+	// tracker is nil if every change is to the file of its own path.
+	tracker *identity.Tracker
+	names   identity.Names
+	// wanted says of each file whether the rules on files keep it. It is nil if they keep all.
+	wanted []bool
+}
+
+// of returns the file of the i-th change of a commit.
+func (m *fileMap) of(commit int32, i int, change gitlog.Change) int32 {
+	if m.tracker == nil {
+		return change.Path()
+	}
+	return m.names.Paths[m.tracker.Entry(commit, i, change)]
+}
+
+func (m *fileMap) wants(file int32) bool { return m.wanted == nil || m.wanted[file] }
+
+// follow finds the file behind each change, and the files that the rules keep.
+func follow(g *graph.Graph, in Inputs, rules *compiledRules) (*fileMap, error) {
+	paths := &g.Log.Paths
+	listed, err := findListed(in.Listed, paths)
+	if err != nil {
+		return nil, err
+	}
+	m := &fileMap{wanted: rules.wantedFiles(in, listed, paths)}
+	if !g.Fields.Has(gitlog.HasStatus) && !g.Fields.Has(gitlog.HasRenames) {
+		return m, nil
+	}
+	// Files have the names that they had on the last day, but a list has today's.
+	until, listing := rules.lastDay, identity.Listing{Has: listed}
+	if listed != nil || !g.Fields.Has(gitlog.HasDate) {
+		until = latest
+	}
+	if in.Living != nil && until == latest {
+		listing = identity.Listing{Has: findExactly(in.Living, paths), Complete: true}
+	}
+	m.tracker, m.names = identity.Follow(g, int32(until), listing)
+	if rules.NoFollow {
+		m.tracker, m.names = nil, identity.Names{Exists: m.names.Exists}
+	}
+	return m, nil
+}
