@@ -10,17 +10,17 @@ package dump
 // Only a merge of two histories with different roots can be one, and those are
 // few. Each folder that such a merge changed is compared with the top of the
 // merged parent. The folder gets a point for each name in common that has the
-// same content, and one for each that the merge changed. The folder with most
-// points wins if it has more than half of the parent's names. The top of the
-// merge competes too and wins ties, so an ordinary merge of unrelated histories
-// is left alone.
+// same content, and one for each that the merge changed. The top of the merge
+// competes too and wins ties, so an ordinary merge of unrelated histories is left
+// alone. The folder with most points is the answer, provided that it has most of
+// the names at the parent's top, or else most of the parent's files.
 //
 // The verdict depends only on the merge and its ancestors. A refresh therefore
 // reaches the same one as a dump from scratch.
 
 import (
 	"bytes"
-	"encoding/hex"
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -70,27 +70,73 @@ func importFolder(trees *treeReader, merge commit) (string, error) {
 	}
 
 	best := top
-	bestPoints, _ := top.score(merged)
+	bestPoints := top.points(merged)
 	for queue := []folderChange{top}; len(queue) > 0; queue = queue[1:] {
 		outer := queue[0]
 		for _, entry := range outer.changedFolders() {
 			if entry.id == merged.find(entry.name) {
 				continue // It came whole from the parent, so the import is further up.
 			}
-			beforeID := hex.EncodeToString([]byte(outer.before.find(entry.name)))
-			inner, err := readFolderChange(trees, outer.path+entry.name, beforeID, hex.EncodeToString([]byte(entry.id)))
+			inner, err := readFolderChange(trees, outer.path+entry.name, toHex(outer.before.find(entry.name)), toHex(entry.id))
 			if err != nil {
 				return "", err
 			}
-			points, shared := inner.score(merged)
-			if points > bestPoints && 2*shared > len(merged) {
+			if points := inner.points(merged); points > bestPoints {
 				best = inner
 				bestPoints = points
 			}
 			queue = append(queue, inner)
 		}
 	}
+	if best.path == "" {
+		return "", nil
+	}
+	holds, err := holdsMost(trees, best.after, merged)
+	if err != nil || !holds {
+		return "", err
+	}
 	return strings.TrimSuffix(best.path, "/"), nil
+}
+
+// holdsMost reports whether a folder has most of a parent's top names or of its files.
+func holdsMost(trees *treeReader, folder, merged tree) (bool, error) {
+	names := 0
+	for _, entry := range merged {
+		if folder.find(entry.name) != "" {
+			names++
+		}
+	}
+	if 2*names > len(merged) {
+		return true, nil
+	}
+	shared, total, err := countFiles(trees, folder, merged)
+	return 2*shared > total, err
+}
+
+// countFiles returns how many of the paths in merged are also in folder, and of how many.
+func countFiles(trees *treeReader, folder, merged tree) (shared, total int, err error) {
+	for _, entry := range merged {
+		copyID := folder.find(entry.name)
+		if !entry.isFolder() {
+			total++
+			if copyID != "" {
+				shared++
+			}
+			continue
+		}
+		original, err1 := trees.read(toHex(entry.id))
+		copied, err2 := trees.read(toHex(copyID))
+		if err := cmp.Or(err1, err2); err != nil {
+			return 0, 0, err
+		}
+		sharedBelow, totalBelow, err := countFiles(trees, copied, original)
+		if err != nil {
+			return 0, 0, err
+		}
+		shared += sharedBelow
+		total += totalBelow
+	}
+	return shared, total, nil
 }
 
 // A folderChange is one folder in a merge's first parent and in the merge.
@@ -118,14 +164,14 @@ func (f folderChange) changedFolders() []treeEntry {
 	return changed
 }
 
-// score returns the folder's points, and how many names it shares with the merged parent.
-func (f folderChange) score(merged tree) (points, shared int) {
+// points says how much the folder is like the top of the merged parent.
+func (f folderChange) points(merged tree) int {
+	points := 0
 	for _, entry := range f.after {
 		mergedID := merged.find(entry.name)
 		if mergedID == "" {
 			continue
 		}
-		shared++
 		if entry.id == mergedID {
 			points++
 		}
@@ -133,5 +179,5 @@ func (f folderChange) score(merged tree) (points, shared int) {
 			points++
 		}
 	}
-	return points, shared
+	return points
 }

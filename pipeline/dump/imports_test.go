@@ -84,6 +84,19 @@ func TestImportsOfEveryShape(t *testing.T) {
 	}
 }
 
+// The library's folder is blended into one that exists, and its other files are dropped.
+func TestImportOfTheSourcesAlone(t *testing.T) {
+	t.Parallel()
+	j := withLibrary(t)
+	j.commitOn("library", "Makefile", "src/tokens.c", "src/tree.c")
+	j.repo.Commit("engine", "engine/src/run.c")
+	j.repo.Git("merge", "-q", "-s", "ours", "--no-commit", "--allow-unrelated-histories", "library")
+	j.repo.Git("read-tree", "--prefix=engine/src/", "-u", "library:src")
+	j.repo.Commit("Merge the library into the engine")
+	j.run()
+	same(t, "engine", j.importedFolders())
+}
+
 func TestOrdinaryMergesAreNoImports(t *testing.T) {
 	for name, merge := range map[string]func(*job){
 		"at the top": func(j *job) {

@@ -34,24 +34,6 @@ type source struct {
 	Attributes string `json:"attributes"`
 }
 
-// outdates says why the commits that were dumped from old may read otherwise
-// now, or returns "".
-func (s source) outdates(old source) string {
-	switch {
-	case s.ExactRenames != old.ExactRenames:
-		return "--exact-renames changed"
-	case s.Command != old.Command:
-		return "git or its command changed"
-	case s.Shallow != old.Shallow:
-		return "the shallow edge moved"
-	case s.Grafts != old.Grafts:
-		return "replace refs or grafts changed"
-	case s.Attributes != old.Attributes:
-		return "info/attributes changed"
-	}
-	return ""
-}
-
 func takeSnapshot(ctx context.Context, repo repository, opts RepoOptions, gitVersion string) (*snapshot, error) {
 	head, err := resolveHead(ctx, repo, opts.Ref)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"os/exec"
@@ -21,6 +22,8 @@ type treeEntry struct {
 }
 
 func (e treeEntry) isFolder() bool { return strings.HasSuffix(e.name, "/") }
+
+func toHex(id string) string { return hex.EncodeToString([]byte(id)) }
 
 // find returns the id of an entry, or "".
 func (t tree) find(name string) string {
