@@ -61,6 +61,15 @@ func (r *Reader) Has(name string) bool {
 // returns an error. The reader owns the columns and their strings, which are
 // valid only during that call.
 func (r *Reader) Scan(ctx context.Context, names []string, visit func([]Column) error) error {
+	return r.scanWhere(ctx, names, nil, visit)
+}
+
+// batchRows is the most rows that a scan hands over at once.
+const batchRows = 8192
+
+// scanWhere is [Reader.Scan] for only the wanted row groups, which it judges by
+// their chunks of the named columns. A nil wanted takes them all.
+func (r *Reader) scanWhere(ctx context.Context, names []string, wanted func([]parquet.ColumnChunk) bool, visit func([]Column) error) error {
 	indexes := make([]int, len(names))
 	for i, name := range names {
 		leaf, ok := r.file.Schema().Lookup(name)
@@ -70,21 +79,28 @@ func (r *Reader) Scan(ctx context.Context, names []string, visit func([]Column) 
 		indexes[i] = leaf.ColumnIndex
 	}
 	for _, group := range r.file.RowGroups() {
-		if err := scanGroup(ctx, group, names, indexes, visit); err != nil {
+		chunks := make([]parquet.ColumnChunk, len(indexes))
+		for i, index := range indexes {
+			chunks[i] = group.ColumnChunks()[index]
+		}
+		if wanted != nil && !wanted(chunks) {
+			continue
+		}
+		if err := scanGroup(ctx, chunks, group.NumRows(), names, visit); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func scanGroup(ctx context.Context, group parquet.RowGroup, names []string, indexes []int, visit func([]Column) error) error {
-	readers := make([]chunkReader, len(indexes))
-	for i, index := range indexes {
-		readers[i].pages = group.ColumnChunks()[index].Pages()
+func scanGroup(ctx context.Context, chunks []parquet.ColumnChunk, groupRows int64, names []string, visit func([]Column) error) error {
+	readers := make([]chunkReader, len(chunks))
+	for i, chunk := range chunks {
+		readers[i].pages = chunk.Pages()
 		defer readers[i].close()
 	}
 	columns := make([]Column, len(readers))
-	for left := group.NumRows(); left > 0; {
+	for left := groupRows; left > 0; {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
