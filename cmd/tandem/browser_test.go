@@ -1,116 +1,102 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
 	"github.com/google/go-cmp/cmp"
 
 	"tandem/scripts/testkit"
 )
 
-// A browser is headless Chromium. It fails the test if a page writes to the
-// console, throws, or asks for anything but itself.
+// A driver works one kind of browser with real clicks and keys.
+type driver interface {
+	navigate(address string) error
+	evaluate(expression string) (json.RawMessage, error)
+	click(selector string) error
+	typeInto(selector, text string) error
+}
+
+// A browser shows a report to a test. Each of its actions waits until the page is drawn.
 type browser struct {
-	t   testing.TB
-	ctx context.Context
+	t      testing.TB
+	driver driver
 }
 
-func newBrowser(t testing.TB) *browser {
-	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testkit.Program(t, "chromium")),
-		chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
-		chromedp.Flag("hide-scrollbars", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0)) // It will not start as root otherwise.
-	var (
-		mu     sync.Mutex
-		faults []string
-	)
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
-	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
-	ctx, _ = chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
-		if fault := faultOf(event); fault != "" {
-			mu.Lock()
-			defer mu.Unlock()
-			faults = append(faults, fault)
-		}
-	}))
-	t.Cleanup(func() {
-		_ = chromedp.Cancel(ctx) // Stop kills a browser that will not close.
-		stop()
-		cancel()
-		mu.Lock()
-		defer mu.Unlock()
-		for _, fault := range faults {
-			t.Error(fault)
-		}
-	})
-	b := &browser{t, ctx}
-	b.do(chromedp.EmulateViewport(1440, 900))
-	return b
+func fileAddress(page string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(page), "/")}).String()
 }
 
-func faultOf(event any) string {
-	switch e := event.(type) {
-	case *runtime.EventExceptionThrown:
-		return fmt.Sprintf("exception: %+v", e.ExceptionDetails.Exception)
-	case *runtime.EventConsoleAPICalled:
-		args, _ := json.Marshal(e.Args) // They came as JSON.
-		return fmt.Sprintf("console.%s: %s", e.Type, args)
-	case *log.EventEntryAdded:
-		return "browser log: " + e.Entry.Text
-	case *network.EventRequestWillBeSent:
-		if e.Type != network.ResourceTypeDocument || !strings.HasPrefix(e.Request.URL, "file:") {
-			return "request for " + e.Request.URL
-		}
-	}
-	return ""
-}
-
-func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+// open loads a page afresh, with settings such as "repo=shop&view=pairs".
+func (b *browser) open(page, settings string) {
 	b.t.Helper()
-	testkit.Must(b.t, chromedp.Do(b.ctx, steps...))
-}
-
-// open loads a page from its file, and waits for the selector to show.
-func (b *browser) open(page, fragment, selector string) {
-	b.t.Helper()
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(page), "/"), Fragment: fragment}
-	b.do(chromedp.Navigate(address.String()), chromedp.WaitVisible(chromedp.CSS(selector)))
+	testkit.Must(b.t, b.driver.navigate("about:blank"))
+	b.settle(b.driver.navigate(fileAddress(page) + "#" + settings))
 }
 
 func (b *browser) click(selector string) {
 	b.t.Helper()
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	b.settle(b.driver.click(selector))
 }
 
 // fill types over what a field holds.
-func (b *browser) fill(selector, keys string) {
+func (b *browser) fill(selector, text string) {
 	b.t.Helper()
-	b.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("document.querySelector(%q).select()", selector)),
-		chromedp.SendKeys(chromedp.CSS(selector), keys))
+	evaluate[any](b, "document.querySelector(%q).select() ?? 0", selector)
+	b.settle(b.driver.typeInto(selector, text))
 }
 
-func evaluate[T any](b *browser, format string, args ...any) T {
+// choose picks an option of a list, which a headless browser cannot open.
+func (b *browser) choose(selector, value string) {
 	b.t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...)))
+	evaluate[any](b, `Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change"))`, selector, value)
+	b.settle(nil)
+}
+
+func (b *browser) back() {
+	b.t.Helper()
+	from := evaluate[string](b, "(history.back(), location.href)")
+	b.await(fmt.Sprintf("location.href !== %q", from))
+	b.settle(nil)
+}
+
+func (b *browser) reload() {
+	b.t.Helper()
+	evaluate[any](b, "(window.stale = true, setTimeout(() => location.reload()))")
+	b.await("!window.stale")
+	b.settle(nil)
+}
+
+func (b *browser) settle(err error) {
+	b.t.Helper()
 	testkit.Must(b.t, err)
+	b.await(`document.body?.ariaBusy === "false"`)
+}
+
+// await polls a condition, which fails while one page gives way to another.
+func (b *browser) await(condition string) {
+	b.t.Helper()
+	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
+		value, err := b.driver.evaluate(condition)
+		if string(value) == "true" {
+			return
+		}
+		if time.Since(start) > 30*time.Second {
+			b.t.Fatalf("gave up waiting for %s (%v); the page says %q", condition, err, b.texts("#notices p"))
+		}
+	}
+}
+
+func evaluate[T any](b *browser, format string, args ...any) (value T) {
+	b.t.Helper()
+	data, err := b.driver.evaluate(fmt.Sprintf(format, args...))
+	testkit.Must(b.t, err)
+	testkit.Must(b.t, json.Unmarshal(data, &value))
 	return value
 }
 
@@ -120,18 +106,32 @@ func (b *browser) texts(selector string) []string {
 	return evaluate[[]string](b, "[...document.querySelectorAll(%q)].map(e => e.textContent)", selector)
 }
 
-func (b *browser) expectText(selector, want string) {
+// expectText looks for each text in the elements that match, which are joined by "|".
+func (b *browser) expectText(selector string, wanted ...string) {
 	b.t.Helper()
-	if got := strings.Join(b.texts(selector), "|"); !strings.Contains(got, want) {
-		b.t.Errorf("%s shows %q, without %q", selector, got, want)
+	got := strings.Join(b.texts(selector), "|")
+	for _, want := range wanted {
+		if !strings.Contains(got, want) {
+			b.t.Errorf("%s shows %q, without %q", selector, got, want)
+		}
 	}
 }
 
-// expectRows compares a table with rows whose cells are joined by "|".
-func (b *browser) expectRows(selector string, want []string) {
+// rows returns the rows of a table, each with its cells joined by "|".
+func (b *browser) rows(table string) []string {
 	b.t.Helper()
-	got := evaluate[[]string](b, `[...document.querySelectorAll(%q)].map(r => [...r.cells].map(c => c.textContent).join("|"))`, selector+" tbody tr")
+	return evaluate[[]string](b, `[...document.querySelectorAll(%q)].map(r => [...r.cells].map(c => c.textContent).join("|"))`, table+" tbody tr")
+}
+
+func (b *browser) expectRows(table string, want []string) {
+	b.t.Helper()
+	b.expectSame(table, b.rows(table), want)
+}
+
+// expectSame compares two lists, which must not be empty.
+func (b *browser) expectSame(what string, got, want []string) {
+	b.t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" || len(want) == 0 {
-		b.t.Errorf("%s, of %d rows (-want +got):\n%s", selector, len(want), diff)
+		b.t.Errorf("%s at %s, of %d rows (-want +got):\n%s", what, evaluate[string](b, "location.hash"), len(want), diff)
 	}
 }

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"tandem/pipeline/explore"
@@ -11,17 +14,20 @@ func newReportCommand(std streams) *cobra.Command {
 		Use:   "report [flags] OUT",
 		Short: "Write a page to explore the results",
 		Long: `
-Writes one HTML page about the folder OUT that tandem run wrote. The page works
-offline, and holds the top pairs of each repository and period.`,
+Writes an HTML page about the folder OUT that tandem run wrote. The page works
+offline. It opens on each repository's findings, and shows which folders, teams
+and files change together. For very many repositories, give --out a folder: it
+gets an index, and a page for each.`,
 		Example: `
 tandem report --out report.html out
-tandem report --out shop.html --repo shop --top 20000 out`,
+tandem report --out shop.html --repo shop out
+tandem report --out site/ out`,
 	}
 	var opts explore.ReportOptions
 	set := cmd.Flags()
-	set.StringVar(&opts.Page, "out", "", "write the page to `FILE.html` (required)")
+	set.StringVar(&opts.Page, "out", "", "write the page `FILE.html`, or a folder of pages (required)")
 	set.StringArrayVar(&opts.Repos, "repo", nil, "show only the repository `NAME`; repeatable")
-	set.IntVar(&opts.Top, "top", 0, "hold `N` pairs of each period (default: up to 5000, as many as keep the page small)")
+	set.IntVar(&opts.Top, "top", 0, "hold `N` pairs of each period, where the run stored no history (default: up to 20000)")
 	quiet := set.BoolP("quiet", "q", false, "print only errors")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -42,7 +48,7 @@ tandem report --out shop.html --repo shop --top 20000 out`,
 			bar.printf("tandem: %v\n", plainError{err})
 		}
 		if !*quiet {
-			bar.printf("Wrote %s (repositories: %d, unreadable: %d).\n", plainText(opts.Page), result.Repos, len(result.Unreadable))
+			bar.printf("%s", describeReport(opts.Page, result))
 		}
 		if len(result.Unreadable) > 0 {
 			return errReported
@@ -50,4 +56,20 @@ tandem report --out shop.html --repo shop --top 20000 out`,
 		return nil
 	}
 	return cmd
+}
+
+func describeReport(page string, r *explore.ReportResult) string {
+	text := fmt.Sprintf("Wrote %s: %s", plainText(page), english.Plural(r.Repos, "repository", ""))
+	if r.WithoutHistory < r.Repos {
+		text += ", " + english.Plural(r.Findings, "finding", "")
+	}
+	if len(r.Unreadable) > 0 {
+		text += fmt.Sprintf(", %d unreadable", len(r.Unreadable))
+	}
+	text += ".\n"
+	if r.WithoutHistory > 0 {
+		text += fmt.Sprintf("It shows only pairs and files for %s with no stored history. A new tandem run with the default --tables would add the rest.\n",
+			english.Plural(r.WithoutHistory, "repository", ""))
+	}
+	return text
 }

@@ -1,11 +1,14 @@
-// Package html writes the report: one page that holds its data, style and
+// Package html writes the report: a page that holds its data, style and
 // scripts, and so works offline from a file.
 //
-// The page's sources are in the folder page, and the charting library in d3.
-// Data reaches the page only as JSON, and its scripts put it only in text nodes.
+// The page holds each repository's history rather than its pairs, because a
+// history is several times smaller and every count can be made from it. The
+// page's sources are in the folder page, and the charting library in d3. Data
+// reaches the page only as JSON, and its scripts put it only in text nodes.
 package html
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -18,38 +21,43 @@ import (
 //go:embed page/*.html page/*.css page/*.js d3/d3.min.js d3/LICENSE
 var sources embed.FS
 
-// A Report is everything that the page shows.
+// A Report is everything that a page shows.
 type Report struct {
 	Version string `json:"version"`
 	Repos   []Repo `json:"repos"`
+	// Index is the address of the page that lists all repositories, if that is another page.
+	Index string `json:"index"`
 }
 
 // Unreadable is the status of a repository whose results could not be read.
 const Unreadable = "unreadable"
 
-// A Repo is a line of the overview, and what lies behind it.
+// A Repo is a line in the list of repositories, and what lies behind it.
 type Repo struct {
 	Name string `json:"name"`
 	// Status is a manifest's status, or [Unreadable].
 	Status string `json:"status"`
 	Error  string `json:"error"`
-	// Updated is the day of the last successful run.
+	// Updated is the date of the last successful run.
 	Updated string `json:"updated"`
-	// AsOf is the day that windows such as 30d count back from.
-	AsOf string `json:"asOf"`
 	// Unit is the plural name of what was counted, such as "commits".
 	Unit string `json:"unit"`
 	// Components says that the files are components, each a folder of its own.
 	Components bool `json:"components"`
 	Commits    int  `json:"commits"`
 	Counted    int  `json:"counted"`
-	// LeftOut says in words why the other commits were not counted.
-	LeftOut string `json:"leftOut"`
-	// Period is the one to show first. Files and Pairs are its size.
-	Period string `json:"period"`
-	Files  int    `json:"files"`
-	Pairs  int64  `json:"pairs"`
-	// Detail is the result of [Pack], or nil if there are no results.
+	Files      int  `json:"files"`
+	// Scope has a sentence for each option that narrowed or regrouped the history.
+	Scope []string `json:"scope"`
+	// LeftOut says how many commits each rule left out.
+	LeftOut []string `json:"leftOut"`
+	// Findings is the number of findings, or nil without a history to find them in.
+	Findings *int `json:"findings"`
+	// TopFinding has the first two files of the first finding.
+	TopFinding []string `json:"topFinding"`
+	// Page is the address of the repository's own page, if it has one.
+	Page string `json:"page"`
+	// Detail is the result of [History.Pack] or [Tables.Pack], or nil if there are no results.
 	Detail []byte `json:"detail"`
 }
 
@@ -63,7 +71,7 @@ func Write(w io.Writer, report Report) error {
 	library := source("d3/d3.min.js")
 	script := "\"use strict\";\n" + source("page/*.js") + "start();\n"
 	// html/template would keep the linker from dropping any unused method
-	// of the whole program, which is dear for a few fixed holes.
+	// of the whole program, which is a high price for a few fixed holes.
 	_, err = strings.NewReplacer(
 		"{{hashes}}", hash(library)+" "+hash(script),
 		"{{style}}", source("page/*.css"),
@@ -73,6 +81,12 @@ func Write(w io.Writer, report Report) error {
 		"{{script}}", script,
 	).WriteString(w, source("page/page.html"))
 	return err
+}
+
+// IsPage reports whether [Write] wrote the file that r reads.
+func IsPage(r io.Reader) (bool, error) {
+	start, err := io.ReadAll(io.LimitReader(r, 256))
+	return bytes.Contains(start, []byte(`<meta name="generator" content="Tandem">`)), err
 }
 
 // source joins the embedded files that match a pattern. Reading them cannot fail.

@@ -2,93 +2,59 @@ package html
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"unicode/utf8"
 
+	"github.com/klauspost/compress/gzip"
+
 	"tandem/formats/gitlog"
-	"tandem/formats/manifest"
-	"tandem/formats/parquet"
 )
 
-// A Period is the top of one period's pairs.
-type Period struct {
-	manifest.Period
-	// Top and CrossTop are the heads of two rankings by shared commits: of all
-	// pairs, and of those that span folders. Each view of the page draws on
-	// just one, so that it has no gaps.
-	Top, CrossTop []parquet.PairRow
-	// CrossPairs is the length of the whole second ranking.
-	CrossPairs int64
-	// Activity has the files of every period's top that changed in this one.
-	Activity []parquet.FileRow
+// A packedDetail has either a history or tables.
+type packedDetail struct {
+	Files   packedFiles    `json:"files"`
+	History *packedHistory `json:"history"`
+	Tables  *packedTables  `json:"tables"`
 }
 
-// The packed types are in columns, which compress far better than rows.
-// page/data.js reads them.
-type (
-	packedDetail struct {
-		Paths   []string       `json:"paths"`
-		Periods []packedPeriod `json:"periods"`
-	}
-	packedPeriod struct {
-		manifest.Period
-		CrossPairs int64       `json:"crossPairs"`
-		Top        packedPairs `json:"top"`
-		CrossTop   packedPairs `json:"crossTop"`
-		// Commits and Partners have an entry for each path.
-		Commits  []int32 `json:"commits"`
-		Partners []int32 `json:"partners"`
-	}
-	packedPairs struct {
-		A      []int   `json:"a"`
-		B      []int   `json:"b"`
-		Shared []int32 `json:"shared"`
-		// Last is empty where the dump has no dates.
-		Last []parquet.Day `json:"last"`
-	}
-)
+type packedFiles struct {
+	Names []string `json:"names"`
+	// Deleted has a 1 for each file that is gone, and a 0 for each other.
+	Deleted []int `json:"deleted"`
+	// OldNames and Owners have an entry for each file, which is null for most.
+	OldNames [][]string `json:"oldNames"`
+	Owners   [][]string `json:"owners"`
+}
 
-// Pack compresses a repository's periods. The page unpacks a repository only
-// when it is chosen, so thousands of them do not slow its opening.
-func Pack(periods []Period) ([]byte, error) {
-	detail := packedDetail{Paths: Paths(periods)}
-	ids := make(map[string]int, len(detail.Paths))
-	for id, path := range detail.Paths {
-		ids[path], detail.Paths[id] = id, spell(path)
-	}
-	for _, p := range periods {
-		packed := packedPeriod{
-			Period: p.Period, CrossPairs: p.CrossPairs,
-			Top: packPairs(p.Top, ids), CrossTop: packPairs(p.CrossTop, ids),
-			Commits: make([]int32, len(ids)), Partners: make([]int32, len(ids)),
-		}
-		for _, f := range p.Activity {
-			if id, ok := ids[f.File]; ok {
-				packed.Commits[id], packed.Partners[id] = f.Commits, f.Partners
-			}
-		}
-		detail.Periods = append(detail.Periods, packed)
-	}
-	var buf bytes.Buffer
-	zw := gzip.NewWriter(&buf)
+// pack compresses a repository on its own. The page unpacks one only when it
+// is chosen, so the others do not slow its opening.
+func pack(detail packedDetail) ([]byte, error) {
+	var packed bytes.Buffer
+	zw := gzip.NewWriter(&packed)
 	err := errors.Join(json.NewEncoder(zw).Encode(detail), zw.Close())
-	return buf.Bytes(), err
+	return packed.Bytes(), err
 }
 
-// Paths returns the files in the periods' tops, sorted.
-func Paths(periods []Period) []string {
-	seen := map[string]bool{}
-	for _, p := range periods {
-		for _, pair := range slices.Concat(p.Top, p.CrossTop) {
-			seen[pair.File1], seen[pair.File2] = true, true
-		}
+func packFiles(files []File) packedFiles {
+	p := packedFiles{
+		Names:    make([]string, len(files)),
+		Deleted:  make([]int, len(files)),
+		OldNames: make([][]string, len(files)),
+		Owners:   make([][]string, len(files)),
 	}
-	return slices.Sorted(maps.Keys(seen))
+	for i, file := range files {
+		p.Names[i] = spell(file.Name)
+		if file.Deleted {
+			p.Deleted[i] = 1
+		}
+		for _, name := range file.OldNames {
+			p.OldNames[i] = append(p.OldNames[i], spell(name))
+		}
+		p.Owners[i] = file.Owners
+	}
+	return p
 }
 
 // spell undoes the quotes that the tables put round a path that is not UTF-8,
@@ -109,16 +75,4 @@ func spell(path string) string {
 		raw = raw[size:]
 	}
 	return string(text)
-}
-
-func packPairs(pairs []parquet.PairRow, ids map[string]int) packedPairs {
-	var p packedPairs
-	for _, pair := range pairs {
-		p.A, p.B = append(p.A, ids[pair.File1]), append(p.B, ids[pair.File2])
-		p.Shared = append(p.Shared, pair.Same)
-		if pair.LastShared != parquet.NoDay {
-			p.Last = append(p.Last, pair.LastShared)
-		}
-	}
-	return p
 }

@@ -23,7 +23,8 @@ func corpus(t testing.TB) (out string, tops [][]string) {
 		tops = append(tops, append(fields[:1], strings.Fields(fields[5])...))
 	}
 	opts := pipeline.Defaults()
-	opts.Out, opts.Format = t.TempDir(), []string{"parquet"}
+	opts.Out = t.TempDir()
+	opts.Format = []string{"parquet"}
 	_, err = pipeline.Run(t.Context(), []string{testkit.Shared(t, "corpus/name-only")}, opts)
 	testkit.Must(t, err)
 	return opts.Out, tops
@@ -46,7 +47,7 @@ func TestCorpus(t *testing.T) {
 	testkit.Must(t, err)
 	info, err := os.Stat(page)
 	testkit.Must(t, err)
-	if info.Size() > 5_000_000 {
+	if info.Size() > 8_000_000 {
 		t.Errorf("the page has %d bytes", info.Size())
 	}
 }

@@ -16,7 +16,8 @@ import (
 func sample(t *testing.T, out string, periods ...string) (folder, *manifest.Manifest) {
 	t.Helper()
 	opts := pipeline.Defaults()
-	opts.Out, opts.Period = out, periods
+	opts.Out = out
+	opts.Period = periods
 	_, err := pipeline.Run(t.Context(), []string{filepath.Join(testkit.Root(), "testdata", "samples", "shop-api.log")}, opts)
 	testkit.Must(t, err)
 	f, err := openFolder(out)
@@ -29,12 +30,12 @@ func sample(t *testing.T, out string, periods ...string) (folder, *manifest.Mani
 func checkReadInPlace(t *testing.T, out string) {
 	t.Helper()
 	f, m := sample(t, out, "all", "year")
-	whole, err := f.tops(t.Context(), m, spread(m, 50))
+	whole, err := f.pageTables(t.Context(), m, pairLimits(m, 50, 1))
 	testkit.Must(t, err)
 	f.checkedWhole = 0
-	inPlace, err := f.tops(t.Context(), m, spread(m, 50))
+	inPlace, err := f.pageTables(t.Context(), m, pairLimits(m, 50, 1))
 	testkit.Must(t, err)
-	if diff := cmp.Diff(whole, inPlace); diff != "" || len(whole[0].Top) == 0 {
+	if diff := cmp.Diff(whole, inPlace); diff != "" || len(whole.Periods[0].Top) == 0 {
 		t.Errorf("empty, or -whole +in place:\n%s", diff)
 	}
 }
@@ -61,16 +62,24 @@ func TestS3(t *testing.T) {
 	if site := server.Tree(t, address+"/site"); len(site) != 1 || !strings.Contains(site["report.html"], `"name":"shop-api"`) {
 		t.Errorf("the site holds %.40q", site)
 	}
+	_, err = Report(t.Context(), out, ReportOptions{Page: address + "/pages"})
+	testkit.Must(t, err)
+	if pages := server.Tree(t, address+"/pages"); len(pages) != 2 || pages["index.html"] == "" || pages["repos/shop-api.html"] == "" {
+		t.Errorf("the folder of pages holds %.40q", pages)
+	}
 }
 
-func TestPackShrinksToItsShare(t *testing.T) {
-	f, m := sample(t, t.TempDir(), "all", "quarter")
-	alone, err := f.pack(t.Context(), m, 0, 1)
-	testkit.Must(t, err)
-	crowded, err := f.pack(t.Context(), m, 0, 5000)
-	testkit.Must(t, err)
-	if len(alone) <= leastBytes || len(crowded) > leastBytes {
-		t.Errorf("%d bytes alone and %d in a crowd, for a share of %d", len(alone), len(crowded), leastBytes)
+func TestPairLimits(t *testing.T) {
+	m := &manifest.Manifest{Counts: manifest.Counts{Periods: []manifest.Period{{Name: "2023"}, {Name: "2024"}, {Name: "all"}}}}
+	for _, c := range []struct{ top, repos, all, year int }{
+		{top: 0, repos: 1, all: 20_000, year: 10_000},
+		{top: 0, repos: 5000, all: 200, year: 100},
+		{top: 7, repos: 5000, all: 7, year: 7},
+	} {
+		want := map[string]int{"2023": c.year, "2024": c.year, "all": c.all}
+		if diff := cmp.Diff(want, pairLimits(m, c.top, c.repos)); diff != "" {
+			t.Errorf("%+v (-want +got):\n%s", c, diff)
+		}
 	}
 }
 

@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"tandem/formats/manifest"
 	"tandem/formats/parquet"
+	"tandem/pipeline/internal/pairs"
 )
 
 // A Query asks what else changes with some files of a repository.
@@ -119,10 +119,4 @@ func comparePartners(a, b Partner) int {
 	return cmp.Or(cmp.Compare(b.sureness(), a.sureness()), strings.Compare(b.LastShared, a.LastShared), strings.Compare(a.Partner, b.Partner))
 }
 
-// sureness is the low end of the 95% Wilson interval for Same out of Commits.
-// It ranks one file's partners by Same, and puts 22 of 24 above another file's 1 of 1.
-func (p Partner) sureness() float64 {
-	const z = 1.96
-	k, n := float64(p.Same), float64(p.Commits)
-	return (k + z*z/2 - z*math.Sqrt(k*(n-k)/n+z*z/4)) / (n + z*z)
-}
+func (p Partner) sureness() float64 { return pairs.Wilson(p.Same, p.Commits) }

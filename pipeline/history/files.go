@@ -21,7 +21,7 @@ func (r *compiledRules) wantedFiles(in Inputs, listed []bool, paths *gitlog.Name
 	if !r.filtersFiles(in) {
 		return nil
 	}
-	includes, excludes := r.include.matcher(), r.exclude.matcher()
+	includes, excludes := r.include.Matcher(), r.exclude.Matcher()
 	wanted := make([]bool, paths.Len())
 	for i := range wanted {
 		path := paths.At(int32(i))

@@ -50,8 +50,8 @@ func ParseGlobs(patterns []string) (Globs, error) {
 	return globs, nil
 }
 
-// matcher returns a test for paths that remembers each folder's answer.
-func (globs Globs) matcher() func(path string) bool {
+// Matcher returns a test for paths that remembers each folder's answer.
+func (globs Globs) Matcher() func(path string) bool {
 	folders := map[string]bool{}
 	var matches func(path string, isFolder bool) bool
 	matches = func(path string, isFolder bool) bool {

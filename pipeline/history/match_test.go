@@ -24,7 +24,7 @@ func TestGlobsMatchAsGitIgnores(t *testing.T) {
 		want, _ := cmd.Output() // It fails when nothing matches.
 		globs, err := ParseGlobs(strings.Fields(patterns))
 		testkit.Must(t, err)
-		matches := globs.matcher()
+		matches := globs.Matcher()
 		got := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !matches(path) })
 		if !slices.Equal(got, strings.Fields(string(want))) {
 			t.Errorf("%s matches %q, and for git %q", patterns, got, strings.Fields(string(want)))

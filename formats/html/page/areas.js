@@ -1,88 +1,87 @@
-// Splitting files into the few areas that an axis or a legend has room for.
-
-/** @type {Area} */
-const EVERYWHERE = { label: "All folders", title: "All folders", kind: "folder", has: () => true };
+// Splitting files into the rows and columns of the matrix.
+//
+// An area's id is its name in the address: "src/" for a folder, "src/*" for the
+// files directly in it, and a file's own name. The root is "".
 
 /**
  * Returns the deepest folder that holds all the files.
- * @type {(files: Entry[]) => string}
+ * @type {(files: {folder: string}[]) => string}
  */
 const commonFolder = (files) =>
   files.reduce((folder, file) => {
-    while (!file.path.startsWith(folder)) folder = folderOf(folder.slice(0, -1));
+    while (!file.folder.startsWith(folder)) folder = folderOf(folder.slice(0, -1));
     return folder;
-  }, folderOf(files[0].path));
+  }, files[0]?.folder ?? "");
 
 /**
- * Splits files by the next folder below the one they share. An area of several
- * files always splits further, so drilling reaches every file.
- * @param {Map<Entry, number>} weights
- * @param {number} most The lightest areas become one to keep within this.
- * @returns {Area[]}
+ * Returns the area with an id, or nothing if the repository has none.
+ * @type {(repo: Repo, id: string) => Area | undefined}
  */
-function splitIntoAreas(weights, most) {
-  const all = [...weights.keys()];
-  const base = commonFolder(all);
-  /** @type {(file: Entry) => string} */
-  const subfolder = (file) => file.path.slice(0, file.path.indexOf("/", base.length) + 1);
-  /** @type {(file: Entry) => Area} */
-  const fileArea = (file) => ({
-    label: nameOf(file.path),
-    title: file.path,
-    kind: "files",
-    has: (path) => path === file.path,
-    file,
-  });
-
-  /** @type {(files: Entry[]) => Area} */
-  function area(files) {
-    if (!subfolder(files[0])) {
-      if (files.length === 1) return fileArea(files[0]);
-      const title = base ? `directly in ${base}` : "top level";
-      return {
-        label: base ? `directly in ${nameOf(base.slice(0, -1))}/` : title,
-        title,
-        kind: "files",
-        has: (path) => folderOf(path) === base,
-      };
-    }
-    const folder = commonFolder(files);
-    return { label: folder.slice(base.length), title: folder, kind: "folder", has: (path) => path.startsWith(folder) };
-  }
-
-  // Files that lie beside folders are one area, unless there is room for each.
-  const apart = d3.group(all, (file) => subfolder(file) || file.path);
-  const groups = apart.size <= most || !all.some(subfolder) ? apart : d3.group(all, subfolder);
-  const ranked = d3.sort(groups.values(), (files) => -d3.sum(files, (file) => weights.get(file))).map(area);
-  const kept = ranked.length > most ? ranked.slice(0, most - 1) : ranked;
-  const areas = d3.sort(
-    kept,
-    (a) => Number(a.kind !== "folder"),
-    (a) => a.label,
-  );
-  if (kept !== ranked) {
-    const rest = ranked.slice(kept.length);
-    const label = `${number(rest.length)} others`;
-    areas.push({
-      label,
-      title: base ? `${label} in ${base}` : label,
-      kind: "others",
-      has: (path) => rest.some((a) => a.has(path)),
-    });
-  }
-  return areas;
+function findArea(repo, id) {
+  const file = repo.byName.get(id);
+  if (file) return { id, kind: "file", files: [file] };
+  const kind = id.endsWith("*") ? "direct" : "folder";
+  const files = repo.files.filter(({ folder }) => (kind === "direct" ? `${folder}*` === id : folder.startsWith(id)));
+  const named = kind === "direct" || id === folderOf(id);
+  return id === "" || (named && files.length > 0) ? { id, kind, files } : undefined;
 }
 
 /**
- * Returns the ways round that a pair lies in a scope, as [row, column].
- * @type {(pair: Pair, scope: Scope) => Entry[][]}
+ * Splits files one level below the folder that they share.
+ * @type {(repo: Repo, files: Entry[]) => Area[]}
  */
-const placesIn = ({ a, b }, scope) =>
-  [
-    [a, b],
-    [b, a],
-  ].filter(([row, column]) => scope.rows.has(row.path) && scope.columns.has(column.path));
+function splitOnce(repo, files) {
+  const base = commonFolder(files);
+  const groups = d3.group(files, ({ folder }) => folder.slice(0, folder.indexOf("/", base.length) + 1));
+  /** @type {(file: Entry) => Area} */
+  const fileArea = (file) => ({ id: file.name, kind: "file", files: [file] });
+  if (groups.size === 1) return files.map(fileArea);
+  return [...groups].map(([folder, group]) => {
+    if (group.length === 1 && (!folder || repo.summary.components)) return fileArea(group[0]);
+    return folder ? { id: folder, kind: "folder", files: group } : { id: `${base}*`, kind: "direct", files: group };
+  });
+}
 
-/** @type {(scope: Scope) => string} */
-const describeScope = ({ rows, columns }) =>
-  visible(rows.title === columns.title ? rows.title : `${rows.title} × ${columns.title}`);
+/**
+ * Splits an area's files that changed in the period. While one part has most of
+ * the changes, it is split too, since a matrix of src/, docs/ and the root says little.
+ * @type {(counts: Counts, area: Area) => Area[]}
+ */
+function splitArea(counts, area) {
+  const { repo, commits } = counts;
+  /** @type {(files: Entry[]) => number} */
+  const changes = (files) => d3.sum(files, (file) => commits[file.id]);
+  const active = activeFiles(counts, area.files);
+  let areas = splitOnce(repo, active);
+  for (;;) {
+    const largest = d3.greatest(areas, (part) => changes(part.files));
+    if (!largest || largest.files.length === 1) return areas;
+    if (areas.length >= 6 && 2 * changes(largest.files) <= changes(active)) return areas;
+    areas = [...areas.filter((part) => part !== largest), ...splitOnce(repo, largest.files)];
+  }
+}
+
+/**
+ * Returns an area for each owner, and one for the files that have none.
+ * @type {(counts: Counts) => Area[]}
+ */
+function teamAreas(counts) {
+  const active = activeFiles(counts, counts.repo.files);
+  const owned = active.flatMap((file) =>
+    (file.owners.length > 0 ? file.owners : ["no owner"]).map((team) => ({ team, file })),
+  );
+  return d3
+    .groups(owned, ({ team }) => team)
+    .map(([id, group]) => ({ id, kind: "team", files: group.map(({ file }) => file) }));
+}
+
+/**
+ * Names an area, leaving off a folder that is shown elsewhere.
+ * @type {(area: Area, base?: string) => string}
+ */
+function labelOf({ id, kind }, base = "") {
+  if (id === "") return "All folders";
+  if (id === "*") return "top-level files";
+  if (kind === "direct" && id === `${base}*`) return "files directly here";
+  return id.slice(base.length) || id;
+}

@@ -18,14 +18,41 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-/** @type {(n: number) => string} */
-const number = (n) => n.toLocaleString("en-US");
+/** @type {(...children: (Node | string)[]) => HTMLElement} */
+const note = (...children) => element("p", { className: "note" }, ...children);
+
+/** @type {(...children: (Node | string)[]) => HTMLElement} */
+const empty = (...children) => element("p", { className: "empty" }, ...children);
+
+/**
+ * Returns a line of text that opens to show a list of details.
+ * @type {(text: string, details: string[]) => HTMLElement}
+ */
+const explain = (text, details) =>
+  element(
+    "details",
+    { className: "explained" },
+    element("summary", {}, text),
+    element("ul", {}, ...details.map((detail) => element("li", {}, detail))),
+  );
+
+/** @type {(title: string, ...children: (Node | string)[]) => HTMLElement} */
+const card = (title, ...children) => element("section", { className: "card" }, element("h2", {}, title), ...children);
+
+/** @type {(text: string, className?: string) => HTMLElement} */
+const tag = (text, className = "") => element("span", { className: `tag ${className}` }, visible(text));
 
 /** @type {(n: number) => string} */
-const brief = (n) => (n < 1000 ? String(n) : d3.format(".2~s")(n));
+const number = d3.format(",d");
+
+/** @type {(plural: string) => string} */
+const singular = (plural) => plural.replace(/ies$/, "y").replace(/s$/, "");
 
 /** @type {(n: number, plural: string) => string} */
-const count = (n, plural) => `${number(n)} ${n === 1 ? plural.replace(/ies$/, "y").replace(/s$/, "") : plural}`;
+const count = (n, plural) => `${number(n)} ${n === 1 ? singular(plural) : plural}`;
+
+/** @type {(text: string) => string} */
+const capital = (text) => text[0].toUpperCase() + text.slice(1);
 
 /**
  * Spells out the characters that would hide or would reorder their neighbours.
@@ -44,25 +71,47 @@ const folderOf = (path) => path.slice(0, path.lastIndexOf("/") + 1);
 const nameOf = (path) => path.slice(folderOf(path).length);
 
 /**
- * Returns a test for text that has every word of a query, in any case.
- * @param {string} query
- * @returns {(text: string) => boolean}
+ * Removes what a search ignores: case, accents and Unicode form.
+ * @type {(text: string) => string}
  */
-function matcher(query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  return (text) => words.every((word) => text.toLowerCase().includes(word));
+const fold = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{Mn}/gu, "")
+    .toLowerCase();
+
+/** @type {(query: string) => string[]} */
+const wordsOf = (query) => fold(query).split(/\s+/).filter(Boolean);
+
+/** @type {(text: string, words: string[]) => boolean} */
+function hasAll(text, words) {
+  const folded = words.length > 0 ? fold(text) : text;
+  return words.every((word) => folded.includes(word));
 }
 
+/**
+ * Returns text that may wrap after each slash.
+ * @type {(path: string) => (Node | string)[]}
+ */
+const breakable = (path) =>
+  visible(path)
+    .split(/(?<=\/)/)
+    .flatMap((part) => [part, element("wbr", {})]);
+
+/**
+ * Returns a path with its folder in a quieter colour.
+ * @type {(path: string) => (Node | string)[]}
+ */
+const pathText = (path) => [
+  element("span", { className: "muted" }, ...breakable(folderOf(path))),
+  visible(nameOf(path)),
+];
+
 /** @type {(file: Entry) => HTMLElement} */
-const fileButton = (file) =>
-  element(
-    "button",
-    { type: "button", className: "path", onclick: () => showFile(file) },
-    ...(visible(file.path).match(/[^/]*\//g) ?? []).map((folder) =>
-      element("span", { className: "muted" }, folder, element("wbr", {})),
-    ),
-    visible(nameOf(file.path)),
-  );
+function fileLink(file) {
+  const className = file.deleted ? "path deleted" : "path";
+  return link({ ...NO_PANEL, file: file.name }, { className }, ...pathText(file.name));
+}
 
 /**
  * Returns a bar and a percentage, rounded down so that 100% means always.

@@ -1,99 +1,92 @@
-// A file's history over calendar periods. It comes from the files table, so it
-// is whole however few pairs the page holds.
+// A file's history over the calendar.
+//
+// Neither measure counts pairs, so a sweeping commit cannot dominate them. It
+// adds one to the file's commits, and it makes no partner a close one.
 
-/** The calendar's units, finest first, with the names of their periods. */
-const CALENDAR = [
-  { unit: "month", pattern: /^\d{4}-\d\d$/, suffixes: d3.range(1, 13).map((m) => `-${String(m).padStart(2, "0")}`) },
-  { unit: "quarter", pattern: /^\d{4}-Q\d$/, suffixes: ["-Q1", "-Q2", "-Q3", "-Q4"] },
-  { unit: "year", pattern: /^\d{4}$/, suffixes: [""] },
-];
+/** A close partner is in at least this many of a file's changesets in a period, and this share of them. */
+const CLOSE = { changesets: 3, share: 0.25 };
 
 /**
- * Returns a file's series for each unit that the run has, from the file's first
- * change on. Periods without commits are missing from the data, and count as 0.
+ * @param {HistoryCounts} counts
  * @param {Entry} file
- * @param {Detail} detail
+ * @param {Entry | undefined} partner
  */
-function seriesOf(file, detail) {
-  return CALENDAR.flatMap(({ unit, pattern, suffixes }) => {
-    const periods = d3.index(
-      detail.periods.filter((period) => pattern.test(period.name)),
-      (period) => period.name,
-    );
-    const first = d3.min(periods.values(), (period) => (period.commits[file.id] ? period.name : undefined));
-    const last = d3.max(periods.keys());
-    if (!first || !last) return [];
-    const points = d3
-      .cross(
-        d3.range(parseInt(first), parseInt(last) + 1),
-        suffixes,
-        (year, suffix) => String(year).padStart(4, "0") + suffix,
-      )
-      .filter((name) => first <= name && name <= last)
-      .map((name) => ({
-        name,
-        commits: periods.get(name)?.commits[file.id] ?? 0,
-        partners: periods.get(name)?.partners[file.id] ?? 0,
-      }));
-    return [{ unit, pattern, points }];
+function drawTrend({ repo, history, period }, file, partner) {
+  const own = listAt(history.changesetsOf, file.id);
+  const firstDay = d3.min(own, (changeset) => history.days[changeset]) ?? history.lastDay;
+  const lastDay = history.lastDay;
+  // The widest unit that gives enough bars to show a trend.
+  const unit = CALENDAR.find((u) => spansCovering(u, firstDay, lastDay).length >= 6) ?? CALENDAR[2];
+  const tally = newTally(repo.files.length);
+  const points = spansCovering(unit, firstDay, lastDay).map(({ name, from, to }) => {
+    const changesets = own.filter((changeset) => from <= history.days[changeset] && history.days[changeset] <= to);
+    const { found, shared } = tallyMembers(tally, changesets, history.filesOf, history.days, 0);
+    const enough = Math.max(CLOSE.changesets, CLOSE.share * changesets.length);
+    return {
+      name,
+      part: from < history.firstDay || to > lastDay,
+      commits: changesets.length,
+      together: partner ? shared[partner.id] : 0,
+      close: found.filter((other) => other !== file.id && shared[other] >= enough).length,
+    };
   });
-}
+  /** @typedef {(typeof points)[number]} Point */
 
-/**
- * @param {Entry} file
- * @param {View} view
- */
-function drawTrend(file, view) {
-  const all = seriesOf(file, view.detail);
-  const series =
-    all.find((s) => s.pattern.test(view.period.name)) ?? all.find((s) => s.points.length <= 60) ?? all.at(-1);
-  byId("trend").replaceChildren();
-  if (!series) return;
-  for (const measure of /** @type {const} */ (["commits", "partners"])) {
-    const what = measure === "commits" ? view.unit : measure;
-    const chart = element("div", { className: `chart ${measure}` });
-    byId("trend").append(element("h3", {}, `Its ${what} by ${series.unit}`), chart);
-    drawBars(chart, new Map(series.points.map((point) => [point.name, point[measure]])), what, view.period.name);
+  const partnerName = partner && visible(tellApart(partner, [file, partner]));
+  /** @type {(point: Point) => string} */
+  function describe({ name, part, commits, together, close }) {
+    const when = part ? `${name}, a part ${unit.unit}` : name;
+    const shared = partner ? `, ${number(together)} with ${partnerName}` : "";
+    return `${when}: ${count(commits, repo.unit)}${shared}; ${count(close, "close partners")}`;
   }
-}
+  const mostCommits = d3.max(points, (point) => point.commits) ?? 0;
+  const mostClose = d3.max(points, (point) => point.close) ?? 0;
+  /** @type {(className: string, n: number, most: number) => HTMLElement} */
+  const bar = (className, n, most) =>
+    element("i", { className, style: `height:${n && Math.max(2, (100 * n) / most)}%` });
+  const labelEvery = Math.ceil(points.length / (unit.unit === "year" ? 7 : 5));
+  const readout = element("p", { className: "note readout" }, `Choose a ${unit.unit} to count only that one.`);
 
-/**
- * @param {HTMLElement} parent
- * @param {Map<string, number>} values
- * @param {string} what
- * @param {string} current The bar to mark.
- */
-function drawBars(parent, values, what, current) {
-  const [width, height, left, right, top, foot] = [parent.clientWidth, 104, 44, 20, 8, 22];
-  const svg = newChart(parent, width, height, `Trend of ${what}`);
-  const x = d3.scaleBand(values.keys(), [left, Math.min(width - right, left + 64 * values.size)]).padding(0.15);
-  const y = d3.scaleLinear([0, Math.max(1, ...values.values())], [height - foot, top]).nice(2);
-  const every = Math.ceil(64 / x.step());
-  const across = d3
-    .axisBottom(x)
-    .tickValues(x.domain().filter((_, i) => i % every === 0))
-    .tickSize(3);
-  const up = d3
-    .axisLeft(y)
-    .tickValues(y.ticks(2).filter(Number.isInteger))
-    .tickFormat(d3.format(",d"))
-    .tickSize(left + right - width);
-  svg
-    .append("g")
-    .attr("class", "axis")
-    .attr("transform", `translate(0,${height - foot})`)
-    .call(across);
-  svg.append("g").attr("class", "axis").attr("transform", `translate(${left},0)`).call(up);
-  svg
-    .append("g")
-    .selectAll("rect")
-    .data(values)
-    .join("rect")
-    .attr("class", ([name]) => (name === current ? "column current" : "column"))
-    .attr("x", ([name]) => x(name) ?? 0)
-    .attr("y", ([, n]) => y(n))
-    .attr("width", x.bandwidth())
-    .attr("height", ([, n]) => y(0) - y(n))
-    .append("title")
-    .text(([name, n]) => `${name}: ${count(n, what)}`);
+  const columns = points.map((point, i) => {
+    const tell = () => (readout.textContent = describe(point));
+    const chosen = point.name === period;
+    const properties = {
+      id: `trend-${point.name}`,
+      className: point.part ? "part" : "",
+      ariaLabel: describe(point),
+      ariaCurrent: chosen ? "true" : null,
+      onfocus: tell,
+      onpointerenter: tell,
+    };
+    return link(
+      { period: chosen ? "" : point.name },
+      properties,
+      element("span", {}, bar("all", point.commits, mostCommits), bar("together", point.together, mostCommits)),
+      element("span", {}, bar("close", point.close, mostClose)),
+      element("small", {}, (points.length - 1 - i) % labelEvery === 0 ? point.name : ""),
+    );
+  });
+  const current = columns.find((column) => column.ariaCurrent) ?? columns[0];
+  steerByArrows([columns], current);
+
+  const scale = element(
+    "div",
+    { className: "scale" },
+    ...[mostCommits, mostClose].map((n) => element("span", {}, number(n))),
+  );
+  return element(
+    "section",
+    { id: "trend" },
+    element("h3", {}, `By ${unit.unit}`),
+    element("div", { className: "trend" }, scale, ...columns),
+    element(
+      "div",
+      { className: "legend" },
+      legendKey("swatch all", `its ${repo.unit}`),
+      partner ? legendKey("swatch together", `with ${partnerName}`) : "",
+      legendKey("swatch close", `close partners, in ${CLOSE.changesets} or more and ${100 * CLOSE.share}% of them`),
+      points.some((point) => point.part) ? legendKey("swatch all part", `part ${unit.unit}`) : "",
+    ),
+    readout,
+  );
 }

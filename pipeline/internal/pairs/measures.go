@@ -9,6 +9,18 @@ type Counts struct{ Same, First, Second, Total int32 }
 // Confidence returns the greater of the two shares of one file's changesets that hold the other.
 func (c Counts) Confidence() float64 { return float64(c.Same) / float64(min(c.First, c.Second)) }
 
+// Sureness returns the [Wilson] bound of the pair's confidence.
+func (c Counts) Sureness() float64 { return Wilson(int(c.Same), int(min(c.First, c.Second))) }
+
+// Wilson returns the low end of the 95% Wilson interval for a share of part in
+// whole. It weighs the evidence too, and so puts 22 of 24 above 1 of 1.
+func Wilson(part, whole int) float64 {
+	const z = 1.96
+	k, n := float64(part), float64(whole)
+	// The conversion keeps a processor from fusing the product with the sum, and so from ranking otherwise.
+	return (k + z*z/2 - float64(z*math.Sqrt(k*(n-k)/n+z*z/4))) / (n + z*z)
+}
+
 // Degree returns Same as a percentage of the mean of First and Second.
 func (c Counts) Degree() float64 {
 	return 200 * float64(c.Same) / (float64(c.First) + float64(c.Second))
