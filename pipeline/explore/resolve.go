@@ -81,13 +81,19 @@ func (f folder) resolve(ctx context.Context, m *manifest.Manifest, period string
 	return files, nil
 }
 
-// lookUp tries a name as the tables spell it, as a shell's user may, and as git quotes it.
-func lookUp(name string, files map[string]int, renames map[string]parquet.RenameRow) (found string, renamed bool) {
-	spellings := []string{name, gitlog.Printable(path.Clean(filepath.ToSlash(name)))}
+// spellings returns a name as the tables spell it, as a shell's user may, and as
+// git quotes it. The last is the likeliest spelling of a file that the tables lack.
+func spellings(name string) []string {
+	all := []string{name, gitlog.Printable(path.Clean(filepath.ToSlash(name)))}
 	if unquoted, ok := gitlog.Unquote(name); ok {
-		spellings = append(spellings, gitlog.Printable(unquoted))
+		all = append(all, gitlog.Printable(unquoted))
 	}
-	for _, s := range spellings {
+	return all
+}
+
+// lookUp finds a file by any spelling of its name, or of an old one.
+func lookUp(name string, files map[string]int, renames map[string]parquet.RenameRow) (found string, renamed bool) {
+	for _, s := range spellings(name) {
 		if _, ok := files[s]; ok {
 			return s, false
 		}

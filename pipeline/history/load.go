@@ -45,9 +45,7 @@ func (h *History) reshape(component func(path string) string, rules *compiledRul
 	if rules.changeset() != byCommit {
 		h = h.joined(rules.changeset(), rules.MaxFiles)
 	}
-	if rules.GroupDepth > 0 {
-		component = func(path string) string { return Folders(path, rules.GroupDepth) }
-	}
+	component = rules.componentOf(component)
 	if component != nil {
 		h = h.grouped(component)
 	}
@@ -55,6 +53,14 @@ func (h *History) reshape(component func(path string) string, rules *compiledRul
 		h = h.within(rules.spans, rules.asOf)
 	}
 	return h.finished(rules.spans, rules.asOf)
+}
+
+// componentOf returns what gives a path's component, or nil if files stay files.
+func (r *compiledRules) componentOf(given func(path string) string) func(path string) string {
+	if r.GroupDepth > 0 {
+		return func(path string) string { return Folders(path, r.GroupDepth) }
+	}
+	return given
 }
 
 // A source is a repository's commits as its dumps show them.
