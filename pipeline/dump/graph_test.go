@@ -2,6 +2,7 @@ package dump_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -30,6 +31,10 @@ func TestRefreshMatchesFreshDump(t *testing.T) {
 				j.repo.Git("commit-graph", "write", "--reachable")
 			}
 			trunk := strings.Fields(j.repo.Git("rev-list", "--first-parent", "--reverse", "main"))
+			if seed%3 == 2 { // A shallow clone's dump has gaps.
+				testkit.WriteFile(t, j.path(".git/shallow"), trunk[10]+"\n")
+				trunk = trunk[11:]
+			}
 			for i := 0; i < len(trunk); i += 1 + random.IntN(len(trunk)/6) {
 				j.opts.Ref = trunk[i]
 				r := j.run()
@@ -37,7 +42,10 @@ func TestRefreshMatchesFreshDump(t *testing.T) {
 					t.Fatalf("at %s: %+v", j.opts.Ref, r)
 				}
 			}
-			j.matchesFreshDump()
+			fresh := j.matchesFreshDump()
+			if !maps.Equal(tables(t, fresh), tables(t, j.opts.Out)) {
+				t.Error("the refreshed dump gives other tables than a fresh one")
+			}
 		})
 	}
 }
@@ -91,7 +99,11 @@ func randomHistory(random *rand.Rand, size, reach int) string {
 		for i, parent := range parents {
 			fmt.Fprintf(&script, "%s :%d\n", []string{"from", "merge"}[i], parent)
 		}
-		fmt.Fprintf(&script, "M 644 inline f%d\ndata <<.\n%d\n.\n", mark%7, mark%50)
+		// With so few contents, git finds renames among these.
+		fmt.Fprintf(&script, "D f%d\n", random.IntN(12))
+		for range 2 {
+			fmt.Fprintf(&script, "M 644 inline f%d\ndata <<.\n%d\n.\n", random.IntN(12), random.IntN(4))
+		}
 		return mark
 	}
 	for trunk := commit("main"); mark < size; {

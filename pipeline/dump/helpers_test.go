@@ -85,7 +85,8 @@ func (j *job) refresh(reason string, commits int) dump.Result {
 
 // matchesFreshDump checks that the job's files are those of a dump from scratch,
 // but for the order of the commits after the head.
-func (j *job) matchesFreshDump() {
+// It returns the folder of that dump.
+func (j *job) matchesFreshDump() string {
 	j.t.Helper()
 	fresh := *j
 	fresh.opts.Out = j.t.TempDir()
@@ -98,6 +99,20 @@ func (j *job) matchesFreshDump() {
 	}
 	same(j.t, want, got)
 	same(j.t, fresh.record().LastCommit, j.record().LastCommit)
+	return fresh.opts.Out
+}
+
+// tables counts a folder of dumps, and returns the output files but for the
+// manifests, which hold the checksums of the dumps.
+func tables(t *testing.T, dumps string) map[string]string {
+	t.Helper()
+	opts := pipeline.Defaults()
+	opts.Out = t.TempDir()
+	opts.Details = true
+	_, err := pipeline.Run(t.Context(), []string{dumps}, opts)
+	testkit.Must(t, err)
+	testkit.Must(t, os.RemoveAll(filepath.Join(opts.Out, "manifest")))
+	return testkit.Tree(t, opts.Out)
 }
 
 func (j *job) record() *state.Record {

@@ -2,9 +2,11 @@ package dump_test
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"tandem/pipeline/history"
 	"tandem/scripts/testkit"
 )
 
@@ -17,6 +19,13 @@ func (j *job) importedFolders() string {
 		folders = append(folders, match[1])
 	}
 	return strings.Join(folders, ", ")
+}
+
+// countedFiles returns the names under which the dump's files are counted.
+func (j *job) countedFiles() []string {
+	h, err := history.Load(j.t.Context(), history.DumpFiles(j.logPath()), history.Defaults())
+	testkit.Must(j.t, err)
+	return h.Files()
 }
 
 // withLibrary returns a job with an unrelated branch called library. Both
@@ -65,6 +74,7 @@ func TestImportAndLaterPulls(t *testing.T) {
 	j.repo.Merge("topic")
 	j.refresh("new commits", 5)
 	same(t, "parser, vendor/parser, vendor/parser", j.importedFolders())
+	same(t, strings.Fields(j.repo.Git("ls-files")), j.countedFiles())
 }
 
 func TestImportsOfEveryShape(t *testing.T) {
@@ -80,8 +90,24 @@ func TestImportsOfEveryShape(t *testing.T) {
 			j.importLibrary(c.folder, c.message)
 			j.run()
 			same(t, c.want, j.importedFolders())
+			if !slices.Contains(j.countedFiles(), c.folder+"/src/lexer.c") {
+				t.Errorf("the library is not counted under its folder: %q", j.countedFiles())
+			}
 		})
 	}
+}
+
+// Git subtree add --squash puts its trailer on a commit without parents, and
+// Tandem adds one to the merge. The folder must count once.
+func TestSquashedImport(t *testing.T) {
+	t.Parallel()
+	j := withLibrary(t)
+	squashed := j.repo.Git("commit-tree", "-m", "Squashed 'lib/' content\n\ngit-subtree-dir: lib", "library^{tree}")
+	j.repo.Git("branch", "-f", "library", strings.TrimSpace(squashed))
+	j.importLibrary("lib", "Merge commit as 'lib'")
+	j.run()
+	same(t, "lib, lib", j.importedFolders())
+	same(t, strings.Fields(j.repo.Git("ls-files")), j.countedFiles())
 }
 
 // The library's folder is blended into one that exists, and its other files are dropped.
