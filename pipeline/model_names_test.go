@@ -128,7 +128,7 @@ func (n *namer) replay(c *commit, day string) []*modelEntry {
 		case change.status != 'A':
 		case isThere(change.path):
 			entries[i] = present[0].entry
-		case present == nil && ended != nil && !n.endOf(ended[0]).renamed:
+		case present == nil && ended != nil && (isMerge || !n.endOf(ended[0]).renamed):
 			entries[i] = n.start(ended[0].entry, c)
 		default:
 			entries[i] = n.start(&modelEntry{path: change.path}, c)

@@ -158,7 +158,7 @@ func (t *Tracker) replay(commit int32) {
 		case kind.IsRenameTarget():
 			t.arrive(entries[i])
 		case starts(kind):
-			entries[i] = t.add(path, kind)
+			entries[i] = t.add(c, path, kind)
 		}
 		t.entries[entries[i]].changes++
 	}
@@ -176,7 +176,7 @@ func (t *Tracker) modify(c *gitlog.Commit, path int32, kind gitlog.Kind) int32 {
 	found, ended := t.find(path)
 	// Without statuses, this is how an addition looks.
 	if kind == gitlog.Touched && !t.graph.Bridged && (c.Root() || ended != nil) {
-		return t.add(path, gitlog.Added)
+		return t.add(c, path, gitlog.Added)
 	}
 	if found == none {
 		return t.start(t.newEntry(path), beforeDump)
@@ -219,13 +219,13 @@ func (t *Tracker) arrive(entry int32) {
 }
 
 // add returns the entry of a path that a commit adds or copies to.
-func (t *Tracker) add(path int32, kind gitlog.Kind) int32 {
+func (t *Tracker) add(c *gitlog.Commit, path int32, kind gitlog.Kind) int32 {
 	found, ended := t.find(path)
 	switch {
 	case found == none:
 	case ended == nil && t.ancestry.sees(t.presences[found].start):
 		return t.presences[found].entry
-	case ended != nil && !ended.renamed && kind == gitlog.Added:
+	case ended != nil && (c.Merge || !ended.renamed && kind == gitlog.Added): // A merge adds what it kept of its branch.
 		return t.start(t.presences[found].entry, t.ancestry.event())
 	}
 	return t.start(t.newEntry(path), t.ancestry.event())
