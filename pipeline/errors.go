@@ -1,10 +1,27 @@
 package pipeline
 
-import "tandem/pipeline/internal/outcome"
+import (
+	"tandem/pipeline/internal/outcome"
+	"tandem/pipeline/internal/validate"
+)
 
 // A UsageError means that the options or inputs were wrong and nothing was done.
 // Its field Err is the cause.
 type UsageError = outcome.UsageError
+
+// An OptionError, inside a [UsageError], is a fault in the value of one option.
+// Its field Flag is the option's name as a flag, and Err is the cause.
+type OptionError = validate.Error
+
+// A RulesError, inside a [UsageError], is a fault in the rules that
+// [Options.RulesFor] gave one repository.
+type RulesError struct {
+	Repo string
+	Err  error
+}
+
+func (e *RulesError) Error() string { return e.Repo + ": " + e.Err.Error() }
+func (e *RulesError) Unwrap() error { return e.Err }
 
 func usagef(format string, args ...any) error { return outcome.Usagef(format, args...) }
 

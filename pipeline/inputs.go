@@ -29,7 +29,7 @@ type inventory struct {
 	stdin bool
 }
 
-// findRepositories returns this part's repositories, by name.
+// findRepositories returns the repositories of all parts, by name.
 func findRepositories(ctx context.Context, inputs []string, opts *Options, part part) ([]*repository, error) {
 	v := &inventory{opts: opts, part: part, byKey: map[string]*repository{}}
 	if opts.InputsFrom != "" {
@@ -50,8 +50,7 @@ func findRepositories(ctx context.Context, inputs []string, opts *Options, part 
 	if len(v.byKey) > 1 && opts.prints() && opts.Combine == "" {
 		return nil, usagef("%d repositories need --out, as standard output holds one", len(v.byKey))
 	}
-	repos := slices.SortedFunc(maps.Values(v.byKey), func(a, b *repository) int { return strings.Compare(a.name, b.name) })
-	return slices.DeleteFunc(repos, func(r *repository) bool { return !part.has(r.name) }), nil
+	return slices.SortedFunc(maps.Values(v.byKey), func(a, b *repository) int { return strings.Compare(a.name, b.name) }), nil
 }
 
 func (v *inventory) readInputs(ctx context.Context) (inputs []string, err error) {

@@ -101,7 +101,7 @@ func (c *listCache) check(ctx context.Context, rules Rules) error {
 		if s := describe(ctx, key.address, c.stdin); !s.Dir || kind.suffix == "" {
 			var err error
 			if shared, err = readList(ctx, s, kind.parse); err != nil {
-				return fmt.Errorf("--%s: %w", kind.flag, err)
+				return &OptionError{Flag: kind.flag, Err: err}
 			}
 		}
 		c.byFlag[key] = shared

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"tandem/formats/arrow"
+	"tandem/pipeline/dump"
 	"tandem/pipeline/history"
 	"tandem/pipeline/internal/count"
 )
@@ -13,7 +14,12 @@ import (
 type Options struct {
 	Rules
 	// RulesFor, if not nil, returns a repository's own rules in place of Rules.
-	// It is also asked for those of the history that Combine names.
+	// It is asked about every repository among the inputs, whatever its part, before
+	// any is counted, and perhaps more than once. Calls do not overlap.
+	//
+	// With Combine, a repository's rules say which of its commits and files count.
+	// Changesets, components, periods, thresholds and outputs follow the rules
+	// that RulesFor gives for the name in Combine.
 	RulesFor func(repo string) (Rules, error)
 
 	// Out is a folder or an s3:// address. It may be empty.
@@ -25,6 +31,10 @@ type Options struct {
 	// repository is skipped, and one that fails may have sent some records.
 	Records func(arrow.Record) error
 
+	// Clones takes the inputs for git clones, or folders of them, and counts
+	// temporary dumps of those. OnDump, if not nil, hears of each as it is written.
+	Clones bool
+	OnDump func(r dump.Result, done, total int)
 	// InputsFrom is a file with more inputs, one a line.
 	InputsFrom string
 	// Stdin is what "-" stands for.
@@ -62,6 +72,11 @@ type Rules struct {
 	IgnoreRevs string `json:"-"`
 	// FilesBeside uses the NAME.files beside a dump, if there is one and Files is empty.
 	FilesBeside bool `json:"files_beside,omitempty"`
+
+	// Ref and ExactRenames say how a clone is dumped under [Options.Clones], and
+	// are unused without it. They are recorded by the dump that they give.
+	Ref          string `json:"-"`
+	ExactRenames bool   `json:"-"`
 
 	Format      []string `json:"format"`
 	Tables      []string `json:"tables"`

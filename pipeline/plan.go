@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"slices"
 	"time"
@@ -16,10 +18,160 @@ import (
 type plan struct {
 	rules Rules
 	write write.Options
-	// recorded is the rules as a manifest holds them.
+	// recorded is a [record] of the rules.
 	recorded json.RawMessage
 	// asOf is the day that windows count back from, or empty where the outputs do not depend on one.
 	asOf string
+}
+
+// A record is rules as a manifest holds them. It says which lists they name, but
+// not where those are, since the manifest has their fingerprints.
+type record struct {
+	Rules
+	Combine    bool `json:"combine,omitempty"`
+	Groups     bool `json:"groups,omitempty"`
+	Files      bool `json:"files,omitempty"`
+	Owners     bool `json:"owners,omitempty"`
+	IgnoreRevs bool `json:"ignore_revs,omitempty"`
+	// Members has the records of those combined repositories whose rules differ from these.
+	Members map[string]json.RawMessage `json:"members,omitempty"`
+}
+
+func newRecord(rules Rules, opts *Options) record {
+	return record{
+		Rules:      rules,
+		Combine:    opts.Combine != "",
+		Groups:     rules.Groups != "",
+		Files:      rules.Files != "",
+		Owners:     rules.Owners != "",
+		IgnoreRevs: rules.IgnoreRevs != "",
+	}
+}
+
+// rulesOf returns the rules that the options give a repository.
+func (o *Options) rulesOf(repo string) (Rules, error) {
+	if o.RulesFor == nil {
+		return o.Rules, nil
+	}
+	return o.RulesFor(repo)
+}
+
+// blame returns the usage error for a fault in a repository's rules.
+func (o *Options) blame(repo string, fault error) error {
+	if o.RulesFor != nil {
+		fault = &RulesError{Repo: repo, Err: fault}
+	}
+	return &UsageError{Err: fault}
+}
+
+// planShared checks the rules before any input is looked at, if they are the same for all.
+func (r *run) planShared(ctx context.Context) error {
+	if r.opts.RulesFor != nil {
+		return nil
+	}
+	var err error
+	r.shared, err = r.plan(ctx, r.opts.Rules)
+	if err != nil {
+		return &UsageError{Err: err}
+	}
+	return nil
+}
+
+// planJobs gives each repository its plan, and returns this part's jobs. It
+// checks the rules of the other parts too, so that all parts refuse the same faults.
+func (r *run) planJobs(ctx context.Context, repos []*repository) ([]*job, error) {
+	if r.opts.Combine != "" {
+		whole, err := r.planCombined(ctx, repos)
+		if err != nil {
+			return nil, err
+		}
+		return []*job{newJob(r, r.opts.Combine, whole, repos)}, nil
+	}
+	var jobs []*job
+	for i, repo := range repos {
+		var err error
+		repo.plan, err = r.planOwn(ctx, repo.name)
+		if err != nil {
+			return nil, r.opts.blame(repo.name, err)
+		}
+		if r.part.has(repo.name) {
+			jobs = append(jobs, newJob(r, repo.name, repo.plan, repos[i:i+1]))
+		}
+	}
+	return jobs, nil
+}
+
+func (r *run) planOwn(ctx context.Context, repo string) (*plan, error) {
+	if r.shared != nil {
+		return r.shared, nil
+	}
+	rules, err := r.opts.rulesOf(repo)
+	if err != nil {
+		return nil, err
+	}
+	return r.plan(ctx, rules)
+}
+
+// planCombined gives each repository its plan, and returns the plan of the history that they make.
+func (r *run) planCombined(ctx context.Context, repos []*repository) (*plan, error) {
+	if len(repos) < 2 {
+		return nil, usagef("--combine needs at least two repositories")
+	}
+	rules, err := r.opts.rulesOf(r.opts.Combine)
+	if err != nil {
+		return nil, r.opts.blame(r.opts.Combine, err)
+	}
+	own := make([]Rules, len(repos))
+	for i, repo := range repos {
+		own[i], err = r.opts.rulesOf(repo.name)
+		if err != nil {
+			return nil, r.opts.blame(repo.name, err)
+		}
+		// Tickets are found in each repository, so the whole needs no pattern of its own.
+		rules.Ticket = cmp.Or(rules.Ticket, own[i].Ticket)
+	}
+	whole, err := r.plan(ctx, rules)
+	if err != nil {
+		return nil, r.opts.blame(r.opts.Combine, err)
+	}
+
+	recorded := newRecord(whole.rules, &r.opts)
+	recorded.Members = map[string]json.RawMessage{}
+	for i, repo := range repos {
+		repo.plan, err = r.plan(ctx, memberRules(own[i], rules))
+		if err != nil {
+			return nil, r.opts.blame(repo.name, err)
+		}
+		if !bytes.Equal(repo.plan.recorded, whole.recorded) {
+			recorded.Members[repo.name] = repo.plan.recorded
+		}
+	}
+	whole.recorded, err = json.Marshal(recorded)
+	return whole, err
+}
+
+// memberRules returns the rules of a combined history, with a member's own for its commits and files.
+func memberRules(own, whole Rules) Rules {
+	rules := whole
+	rules.HistoryRules = own.HistoryRules
+	rules.Files = own.Files
+	rules.FilesBeside = own.FilesBeside
+	rules.Owners = own.Owners
+	rules.IgnoreRevs = own.IgnoreRevs
+
+	rules.Changeset = whole.Changeset
+	rules.GroupDepth = whole.GroupDepth
+	rules.Period = whole.Period
+	return rules
+}
+
+// plan checks some rules and the lists that they name.
+func (r *run) plan(ctx context.Context, rules Rules) (*plan, error) {
+	p, err := newPlan(rules, &r.opts, r.today)
+	if err != nil {
+		return nil, err
+	}
+	return p, r.lists.check(ctx, rules)
 }
 
 // prints reports whether the ranked text goes to Text, and not to an output folder.
@@ -46,14 +198,7 @@ func newPlan(rules Rules, opts *Options, today time.Time) (*plan, error) {
 	if opts.prints() && opts.Records == nil {
 		rules.Period = rules.Period[:1] // No other would be seen.
 	}
-	recorded, err := json.Marshal(struct {
-		Rules
-		Combine    bool `json:"combine,omitempty"`
-		Groups     bool `json:"groups,omitempty"`
-		Files      bool `json:"files,omitempty"`
-		Owners     bool `json:"owners,omitempty"`
-		IgnoreRevs bool `json:"ignore_revs,omitempty"`
-	}{rules, opts.Combine != "", rules.Groups != "", rules.Files != "", rules.Owners != "", rules.IgnoreRevs != ""})
+	recorded, err := json.Marshal(newRecord(rules, opts))
 	return &plan{rules: rules, write: writeOptions(rules, opts), recorded: recorded, asOf: rules.CountsFrom(today)}, err
 }
 

@@ -1,6 +1,10 @@
 package pipeline
 
-import "tandem/pipeline/history"
+import (
+	"fmt"
+
+	"tandem/pipeline/history"
+)
 
 // Preset returns the defaults of "sokrates", "code-maat" or "review", or
 // [Defaults] for no name.
@@ -35,7 +39,7 @@ func Preset(name string) (Options, error) {
 			"test/", "tests/", "testdata/", "__tests__/", "*_test.*", "test_*", "*.test.*", "*[._]spec.*", // Tests.
 		}
 	default:
-		return o, usagef("--preset: %q is not sokrates, code-maat or review", name)
+		return o, usagef("%w", &OptionError{Flag: "preset", Err: fmt.Errorf("%q is not sokrates, code-maat or review", name)})
 	}
 	return o, nil
 }

@@ -22,19 +22,23 @@ type run struct {
 	part     part
 	today    time.Time
 	lists    *listCache
+	shared   *plan       // Of every repository, unless Options.RulesFor is set.
 	out      store.Store // It is nil without Options.Out.
 	reporter *reporter
 }
 
 // Run counts the pairs of each input, which is a dump, a folder of dumps,
-// NAME=PATH, or "-" for [Options.Stdin]. It returns a result for each
-// repository, by name.
+// NAME=PATH, or "-" for [Options.Stdin]. With [Options.Clones] it is a clone or
+// a folder of them. Run returns a result for each repository, by name.
 //
 // One repository's failure does not stop the others; the error then matches
 // [ErrFailed]. A [UsageError] means that nothing was done.
 func Run(ctx context.Context, inputs []string, opts Options) ([]Result, error) {
 	if err := opts.check(); err != nil {
 		return nil, &UsageError{Err: err}
+	}
+	if opts.Clones {
+		return runOnClones(ctx, inputs, opts)
 	}
 	r := newRun(opts)
 	jobs, err := r.makeJobs(ctx, inputs)
@@ -64,58 +68,14 @@ func newRun(opts Options) *run {
 
 // makeJobs returns a job for each repository among the inputs, or the one that combines them.
 func (r *run) makeJobs(ctx context.Context, inputs []string) ([]*job, error) {
-	shared, err := r.plan(ctx, r.opts.Rules)
-	if err != nil {
-		return nil, &UsageError{Err: err}
-	}
-	planFor := func(repo string) (*plan, error) {
-		if r.opts.RulesFor == nil {
-			return shared, nil
-		}
-		own, err := r.ownPlan(ctx, repo)
-		if err != nil {
-			return nil, usagef("%s: %w", repo, err)
-		}
-		return own, nil
+	if err := r.planShared(ctx); err != nil {
+		return nil, err
 	}
 	repos, err := findRepositories(ctx, inputs, &r.opts, r.part)
 	if err != nil {
 		return nil, err
 	}
-	for _, repo := range repos {
-		if repo.plan, err = planFor(repo.name); err != nil {
-			return nil, err
-		}
-	}
-	if r.opts.Combine == "" {
-		jobs := make([]*job, len(repos))
-		for i, repo := range repos {
-			jobs[i] = newJob(r, repo.name, repo.plan, repos[i:i+1])
-		}
-		return jobs, nil
-	}
-	if len(repos) < 2 {
-		return nil, usagef("--combine needs at least two repositories")
-	}
-	whole, err := planFor(r.opts.Combine)
-	return []*job{newJob(r, r.opts.Combine, whole, repos)}, err
-}
-
-func (r *run) ownPlan(ctx context.Context, repo string) (*plan, error) {
-	rules, err := r.opts.RulesFor(repo)
-	if err != nil {
-		return nil, err
-	}
-	return r.plan(ctx, rules)
-}
-
-// plan checks some rules and the lists that they name.
-func (r *run) plan(ctx context.Context, rules Rules) (*plan, error) {
-	p, err := newPlan(rules, &r.opts, r.today)
-	if err != nil {
-		return nil, err
-	}
-	return p, r.lists.check(ctx, rules)
+	return r.planJobs(ctx, repos)
 }
 
 func (r *run) openOut(ctx context.Context) (err error) {

@@ -26,14 +26,23 @@ tandem dump --out dumps --fetch --prune clones
 tandem dump --out dumps --prune --dry-run clones`,
 	}
 	var groups flagGroups
-	var opts dump.Options
-	var display displayFlags
-	declareDumpFlags(&groups, &opts)
-	display.declare(&groups)
+	declareDumpFlags(&groups, new(dump.Options))
+	declareConfigFlag(&groups, "Running")
+	new(displayFlags).declare(&groups)
 	groups.attach(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return runDump(cmd.Context(), args, opts, display, std)
+		given, err := readSettings(cmd)
+		if err != nil {
+			return err
+		}
+		opts, display, err := given.dumpOptions()
+		if err != nil {
+			return err
+		}
+		err = runDump(cmd.Context(), args, opts, display, std)
+		given.reportUnmatched(std.err)
+		return err
 	}
 	return cmd
 }

@@ -10,6 +10,9 @@ const (
 	headingAnnotation = "heading" // What its help is shown under.
 	choicesAnnotation = "choices" // The values that a shell offers for it.
 	addsAnnotation    = "adds"    // Its values add to a preset's, and do not replace them.
+
+	// The flags that cannot go with it, which it resets if a weaker layer set them.
+	displacesAnnotation = "displaces"
 )
 
 // flagGroups are a command's flags, under the headings that its help shows.

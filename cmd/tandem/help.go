@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -79,24 +78,4 @@ func groupsOf(flags *pflag.FlagSet) flagGroups {
 		}
 	})
 	return groups
-}
-
-// nearest returns the name that typed is most likely a slip for, or "" if none is near.
-func nearest(typed string, names []string) string {
-	best := ""
-	least := len(typed)/4 + 2 // One edit is near, and one more for every four letters.
-	for _, name := range names {
-		distance := levenshtein.ComputeDistance(strings.ToLower(typed), name)
-		if strings.HasPrefix(name, typed) {
-			distance = min(distance, least-1)
-		}
-		if distance < least {
-			best = name
-			least = distance
-		}
-	}
-	if len(typed) < 2 {
-		return ""
-	}
-	return best
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"syscall"
 
 	"tandem/pipeline"
@@ -35,11 +34,6 @@ func usagef(format string, args ...any) error {
 	return &pipeline.UsageError{Err: fmt.Errorf(format, args...)}
 }
 
-// interrupted is the cause of a context that a signal ended.
-type interrupted syscall.Signal
-
-func (s interrupted) Error() string { return "stopped: " + syscall.Signal(s).String() }
-
 // streams are the standard input, output and error of a command.
 type streams struct {
 	in       io.Reader
@@ -47,15 +41,10 @@ type streams struct {
 }
 
 func main() {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	go func() {
-		s := <-signals
-		signal.Stop(signals) // A second signal kills at once.
-		cancel(interrupted(s.(syscall.Signal)))
-	}()
-	os.Exit(tandem(ctx, os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr}))
+	ctx, stop := context.WithCancelCause(context.Background())
+	stopOnSignal(stop)
+	std := streams{in: os.Stdin, out: stopOnBrokenPipe(os.Stdout, stop), err: stopOnBrokenPipe(os.Stderr, stop)}
+	os.Exit(tandem(ctx, os.Args[1:], std))
 }
 
 // tandem runs a command line and returns its exit code.
@@ -69,7 +58,7 @@ func tandem(ctx context.Context, args []string, std streams) int {
 	if stop, ok := errors.AsType[interrupted](context.Cause(ctx)); ok {
 		err = stop
 	}
-	if !errors.Is(err, errReported) {
+	if !errors.Is(err, errReported) && !errors.Is(err, interrupted(syscall.SIGPIPE)) {
 		fmt.Fprintln(std.err, "tandem:", plainError{err})
 	}
 	return exitCode(err)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"tandem/formats/config"
 	"tandem/pipeline"
 )
 
@@ -84,7 +85,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		if letters := unknown.GetSpecifiedShortnames(); letters != "" {
 			typed = letters // As in -top, with one dash.
 		}
-		if near := nearest(typed, flagNames(cmd.Flags())); near != "" {
+		if near := config.Nearest(typed, flagNames(cmd.Flags())); near != "" {
 			return usagef("%w; did you mean --%s?", err, near)
 		}
 	}

@@ -1,44 +1,69 @@
 package main
 
-import (
-	"github.com/spf13/cobra"
+import "tandem/pipeline"
 
-	"tandem/pipeline"
-)
-
-// A declaration binds flags to the fields of o, whose values are their defaults.
-type declaration func(groups *flagGroups, o *pipeline.Options)
-
-// addOptionFlags adds --preset and the flags of declare to groups.
-func addOptionFlags(groups *flagGroups, declare declaration) {
+// declareRunFlags declares every flag of run that is a field of the options. Those
+// here hold for the whole run, and the rules may differ between repositories.
+func declareRunFlags(groups *flagGroups, o *pipeline.Options) {
 	set := groups.add("Input")
-	set.String("preset", "", "start from the defaults of `NAME`: sokrates, code-maat or review")
-	offer(set, "preset", "sokrates", "code-maat", "review")
-	defaults := pipeline.Defaults()
-	declare(groups, &defaults)
+	set.BoolVar(&o.Clones, "clones", o.Clones, "take the inputs for git clones, or folders of clones, and not for dumps")
+	set.StringVar(&o.InputsFrom, "inputs-from", o.InputsFrom, "read more inputs from `FILE`, one a line")
+	set.StringVar(&o.Combine, "combine", o.Combine, "join all inputs as `NAME`, and keep the pairs that span repositories")
+	set.StringVar(&o.Part, "part", o.Part, "take only part `K/N` of the repositories, from 1")
+	annotate(set, "part", displacesAnnotation, "prune")
+
+	set = groups.add("Output")
+	set.StringVarP(&o.Out, "out", "o", o.Out, "publish to `DIR` or s3://bucket/prefix")
+
+	declareRuleFlags(groups, o)
+
+	set = groups.add("Running")
+	set.BoolVar(&o.Force, "force", o.Force, "rebuild even what is up to date")
+	set.BoolVar(&o.Prune, "prune", o.Prune, "remove the outputs of repositories that are not among the inputs")
+	set.Int64Var(&o.MaxPairs, "max-pairs", o.MaxPairs, "refuse over `N` pairs of work; 0 for no limit")
+	set.IntVar(&o.Workers, "workers", o.Workers, "use `N` workers (default: one a core)")
 }
 
-// givenOptions returns the options of a command that called [addOptionFlags].
-func givenOptions(cmd *cobra.Command, declare declaration) (pipeline.Options, error) {
-	return resolveOptions(givenSettings(cmd.Flags()), declare)
-}
+// declareRuleFlags declares the flags of [pipeline.Rules], which a repos table of --config may set.
+func declareRuleFlags(groups *flagGroups, o *pipeline.Options) {
+	declareHistoryFlags(groups, o)
 
-// resolveOptions lays settings over the last preset that they name.
-func resolveOptions(settings []setting, declare declaration) (pipeline.Options, error) {
-	preset := ""
-	for _, s := range settings {
-		if s.name == "preset" {
-			preset = s.values[0]
-		}
-	}
-	o, err := pipeline.Preset(preset)
-	if err != nil {
-		return o, err
-	}
-	var groups flagGroups
-	declare(&groups, &o)
-	err = groups.apply(settings)
-	return o, err
+	set := groups.add("Input")
+	set.StringVar(&o.Ref, "ref", o.Ref, "count this `REF` of each clone (default: HEAD)")
+	set.BoolVar(&o.ExactRenames, "exact-renames", o.ExactRenames, "in clones, find only renames without edits, which is faster")
+
+	set = groups.add("Grouping")
+	set.StringSliceVar(&o.Period, "period", o.Period, "`LIST` of all, Nd (as in 30d), year, quarter and month")
+	offer(set, "period", "all", "30d", "90d", "365d", "year", "quarter", "month")
+	set.StringVar(&o.Changeset, "changeset", o.Changeset, "`WHAT` is one change: commit (the default), merge, author-day or ticket")
+	offer(set, "changeset", "commit", "merge", "author-day", "ticket")
+	set.StringVar(&o.Ticket, "ticket", o.Ticket, "join commits by the first match of `REGEX` in their messages, or by its capture group")
+	set.IntVar(&o.GroupDepth, "group-depth", o.GroupDepth, "replace each path by its first `N` folders")
+	set.StringVar(&o.Groups, "groups", o.Groups, "replace each path by the \"prefix => name\" lines of `FILE`")
+	annotate(set, "group-depth", displacesAnnotation, "groups")
+	annotate(set, "groups", displacesAnnotation, "group-depth")
+
+	set = groups.add("Thresholds")
+	set.IntVar(&o.MinShared, "min-shared", o.MinShared, "keep pairs that share at least `N` commits")
+	set.IntVar(&o.MinCommits, "min-commits", o.MinCommits, "keep pairs whose files each have at least `N` commits")
+	set.Float64Var(&o.MinMean, "min-mean", o.MinMean, "keep pairs whose files have a mean of at least `N` commits")
+	set.Float64Var(&o.MinDegree, "min-degree", o.MinDegree, "keep pairs with a degree of at least `PERCENT`")
+	set.Float64Var(&o.MinConfidence, "min-confidence", o.MinConfidence, "keep pairs with at least `PERCENT` confidence in either direction")
+	set.BoolVar(&o.CrossFolder, "cross-folder", o.CrossFolder, "keep pairs whose files are in different folders")
+
+	set = groups.add("Output")
+	set.StringSliceVar(&o.Format, "format", o.Format, "`LIST` of parquet, tsv and arrow")
+	offer(set, "format", "parquet", "tsv", "arrow")
+	set.StringSliceVar(&o.Tables, "tables", o.Tables, "`LIST` of the Parquet tables to write")
+	offer(set, "tables", pipeline.Defaults().Tables...)
+	set.BoolVar(&o.Details, "details", o.Details, "put each commit's author and subject in the commits table")
+	set.StringVar(&o.Owners, "owners", o.Owners, "write the owners table from the CODEOWNERS file `PATH`, or from PATH/NAME.codeowners")
+	set.StringVar(&o.Compression, "compression", o.Compression, "Parquet's `CODEC`: snappy or zstd")
+	offer(set, "compression", "snappy", "zstd")
+	set.BoolVar(&o.Measures, "measures", o.Measures, "add confidence, Jaccard, lift, degree and p-value")
+	set.StringVar(&o.RankBy, "rank-by", o.RankBy, "the TSV's `ORDER`: same (the default), confidence or degree")
+	offer(set, "rank-by", "same", "confidence", "degree")
+	set.IntVar(&o.Top, "top", o.Top, "keep `N` rows in each TSV; 0 for all")
 }
 
 // declareHistoryFlags declares the flags that say which commits and files count.
@@ -66,52 +91,4 @@ func declareHistoryFlags(groups *flagGroups, o *pipeline.Options) {
 	set.StringArrayVar(&o.Exclude, "exclude", o.Exclude, "leave out files that match `GLOB`, as well as the preset's; !GLOB takes files back; repeatable")
 	annotate(set, "exclude", addsAnnotation)
 	set.StringVar(&o.Files, "files", o.Files, "count only the files listed in `PATH`, or in PATH/NAME.files")
-}
-
-// declareRunFlags declares every flag of run that is a field of the options.
-func declareRunFlags(groups *flagGroups, o *pipeline.Options) {
-	set := groups.add("Input")
-	set.StringVar(&o.InputsFrom, "inputs-from", o.InputsFrom, "read more inputs from `FILE`, one a line")
-	set.StringVar(&o.Part, "part", o.Part, "take only part `K/N` of the repositories, from 1")
-
-	declareHistoryFlags(groups, o)
-
-	set = groups.add("Grouping")
-	set.StringSliceVar(&o.Period, "period", o.Period, "`LIST` of all, Nd (as in 30d), year, quarter and month")
-	offer(set, "period", "all", "30d", "90d", "365d", "year", "quarter", "month")
-	set.StringVar(&o.Changeset, "changeset", o.Changeset, "`WHAT` is one change: commit (the default), merge, author-day or ticket")
-	offer(set, "changeset", "commit", "merge", "author-day", "ticket")
-	set.StringVar(&o.Ticket, "ticket", o.Ticket, "join commits by the first match of `REGEX` in their messages, or by its capture group")
-	set.IntVar(&o.GroupDepth, "group-depth", o.GroupDepth, "replace each path by its first `N` folders")
-	set.StringVar(&o.Groups, "groups", o.Groups, "replace each path by the \"prefix => name\" lines of `FILE`")
-	set.StringVar(&o.Combine, "combine", o.Combine, "join all inputs as `NAME`, and keep the pairs that span repositories")
-
-	set = groups.add("Thresholds")
-	set.IntVar(&o.MinShared, "min-shared", o.MinShared, "keep pairs that share at least `N` commits")
-	set.IntVar(&o.MinCommits, "min-commits", o.MinCommits, "keep pairs whose files each have at least `N` commits")
-	set.Float64Var(&o.MinMean, "min-mean", o.MinMean, "keep pairs whose files have a mean of at least `N` commits")
-	set.Float64Var(&o.MinDegree, "min-degree", o.MinDegree, "keep pairs with a degree of at least `PERCENT`")
-	set.Float64Var(&o.MinConfidence, "min-confidence", o.MinConfidence, "keep pairs with at least `PERCENT` confidence in either direction")
-	set.BoolVar(&o.CrossFolder, "cross-folder", o.CrossFolder, "keep pairs whose files are in different folders")
-
-	set = groups.add("Output")
-	set.StringVarP(&o.Out, "out", "o", o.Out, "publish to `DIR` or s3://bucket/prefix")
-	set.StringSliceVar(&o.Format, "format", o.Format, "`LIST` of parquet, tsv and arrow")
-	offer(set, "format", "parquet", "tsv", "arrow")
-	set.StringSliceVar(&o.Tables, "tables", o.Tables, "`LIST` of the Parquet tables to write")
-	offer(set, "tables", pipeline.Defaults().Tables...)
-	set.BoolVar(&o.Details, "details", o.Details, "put each commit's author and subject in the commits table")
-	set.StringVar(&o.Owners, "owners", o.Owners, "write the owners table from the CODEOWNERS file `PATH`, or from PATH/NAME.codeowners")
-	set.StringVar(&o.Compression, "compression", o.Compression, "Parquet's `CODEC`: snappy or zstd")
-	offer(set, "compression", "snappy", "zstd")
-	set.BoolVar(&o.Measures, "measures", o.Measures, "add confidence, Jaccard, lift, degree and p-value")
-	set.StringVar(&o.RankBy, "rank-by", o.RankBy, "the TSV's `ORDER`: same (the default), confidence or degree")
-	offer(set, "rank-by", "same", "confidence", "degree")
-	set.IntVar(&o.Top, "top", o.Top, "keep `N` rows in each TSV; 0 for all")
-
-	set = groups.add("Running")
-	set.BoolVar(&o.Force, "force", o.Force, "rebuild even what is up to date")
-	set.BoolVar(&o.Prune, "prune", o.Prune, "remove the outputs of repositories that are not among the inputs")
-	set.Int64Var(&o.MaxPairs, "max-pairs", o.MaxPairs, "refuse over `N` pairs of work; 0 for no limit")
-	set.IntVar(&o.Workers, "workers", o.Workers, "use `N` workers (default: one a core)")
 }

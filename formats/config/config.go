@@ -44,6 +44,21 @@ type File struct {
 	Repos    []Repos
 }
 
+// IsFor reports whether the file sets nothing but some keys, such as one command's.
+func (f *File) IsFor(keys Keys) bool {
+	settings := slices.Clone(f.Top)
+	for _, table := range f.Commands {
+		settings = append(settings, table...)
+	}
+	for _, table := range f.Repos {
+		settings = append(settings, table.Settings...)
+	}
+	return !slices.ContainsFunc(settings, func(s Setting) bool {
+		_, known := keys[s.Key]
+		return !known
+	})
+}
+
 // A Setting is a key with its value.
 type Setting struct {
 	Key string

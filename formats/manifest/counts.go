@@ -49,29 +49,28 @@ type LeftOut struct {
 // A Rule is one counter of [LeftOut], in words.
 type Rule struct {
 	Commits *int
-	Why     string
-	// Undo is the flag that brings them back, if there is one.
-	Undo string
+	// Why goes on from "Left out 3 commits", and names the flag that is the cause.
+	Why string
 }
 
 // Rules returns the counters in order.
 func (l *LeftOut) Rules() []Rule {
 	return []Rule{
-		{&l.Repeated, "repeated", ""},
-		{&l.Grafted, "at the edge of a shallow clone", ""},
-		{&l.Empty, "with no files listed, as is usual for merges", ""},
-		{&l.Merges, "merging other commits", "--merges all"},
-		{&l.Roots, "without parents", "no --preset sokrates"},
-		{&l.Dates, "outside the dates", "--since, --as-of, --period"},
-		{&l.Authors, "by excluded authors", "--exclude-author"},
-		{&l.Bots, "by bots", "--no-bots=false"},
-		{&l.Ignored, "that --ignore-revs lists", ""},
-		{&l.Messages, "whose messages match --exclude-message", ""},
-		{&l.Moves, "that only move files", "--no-moves=false"},
-		{&l.Filtered, "with no wanted file", "--files, --include, --exclude"},
-		{&l.TooLarge, "with too many files", "--max-files 0"},
-		{&l.Changeset, "in changesets with too many files", "--max-files 0"},
-		{&l.Ungrouped, "with no file in any group", "--groups"},
+		{&l.Repeated, "shown more than once in the dumps"},
+		{&l.Grafted, "at the edge of a shallow clone"},
+		{&l.Empty, "with no files listed, as is usual for merges"},
+		{&l.Merges, "merging a branch; --merges all would count merges too"},
+		{&l.Roots, "without parents, as Sokrates does"},
+		{&l.Dates, "dated outside --period, --since or --as-of"},
+		{&l.Authors, "by authors who match --exclude-author"},
+		{&l.Bots, "by bots"},
+		{&l.Ignored, "listed in --ignore-revs"},
+		{&l.Messages, "with a message that matches --exclude-message"},
+		{&l.Moves, "with nothing but moved files, because of --no-moves"},
+		{&l.Filtered, "with no file that passes --include, --exclude, --files and the preset"},
+		{&l.TooLarge, "with too many files for --max-files"},
+		{&l.Changeset, "in changesets with too many files for --max-files"},
+		{&l.Ungrouped, "with no file in any of the --groups"},
 	}
 }
 

@@ -10,6 +10,15 @@ import (
 	"time"
 )
 
+// An Error is a fault in the value of one flag.
+type Error struct {
+	Flag string // Its long name, without dashes.
+	Err  error
+}
+
+func (e *Error) Error() string { return "--" + e.Flag + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
 // A Checker keeps the first fault that it is told of, so that a list of checks
 // reads without a branch after each. The zero value is ready.
 type Checker struct{ err error }
@@ -20,7 +29,7 @@ func (c *Checker) Err() error { return c.err }
 // Flag notes err, if there is one, as a fault of a flag.
 func (c *Checker) Flag(flag string, err error) {
 	if err != nil && c.err == nil {
-		c.err = fmt.Errorf("--%s: %w", flag, err)
+		c.err = &Error{Flag: flag, Err: err}
 	}
 }
 
