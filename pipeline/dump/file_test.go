@@ -15,6 +15,7 @@ import (
 )
 
 func TestPlainZstdReadsARefreshedDump(t *testing.T) {
+	t.Parallel()
 	zstd := testkit.Program(t, "zstd")
 	j := newJob(t)
 	j.run()
@@ -25,6 +26,7 @@ func TestPlainZstdReadsARefreshedDump(t *testing.T) {
 
 // Each fixture is newJob's clone as one format version holds it. Never rewrite them.
 func TestStoredFormats(t *testing.T) {
+	t.Parallel()
 	for _, fixture := range []string{"testdata/v1", "testdata/v2"} {
 		j := newJob(t)
 		testkit.Must(t, os.CopyFS(j.opts.Out, os.DirFS(fixture)))
@@ -42,6 +44,7 @@ func TestStoredFormats(t *testing.T) {
 }
 
 func TestNewerFormatIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	for file, field := range map[string]string{"api.log.zst": `"tandem_dump":`, "api.state.json": `"format_version":`} {
 		j := newJob(t)
 		j.run()

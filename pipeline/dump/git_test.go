@@ -77,6 +77,7 @@ func TestConfigurationHasNoSay(t *testing.T) {
 }
 
 func TestKindsOfClone(t *testing.T) {
+	t.Parallel()
 	j := newJob(t)
 	testkit.WriteFile(t, j.path(".mailmap"), "Ada <ada@example.com> <dev@example.com>\n")
 	j.repo.Commit("mailmap")
@@ -124,13 +125,16 @@ func TestFailureKeepsTheOldDump(t *testing.T) {
 }
 
 func TestRefIsNoOption(t *testing.T) {
+	t.Parallel()
 	j := newJob(t)
-	for _, j.opts.Ref = range []string{"--all", "--output=" + j.opts.Out + "/x", "-h", "^main", "HEAD~..HEAD", "HEAD^{tree}", "none"} {
+	for _, ref := range []string{"--all", "--output=" + j.opts.Out + "/x", "-h", "^main", "HEAD~..HEAD", "HEAD^{tree}", "none"} {
+		j.opts.Ref = ref
 		j.fails("names no commit")
 	}
 }
 
 func TestCancel(t *testing.T) {
+	t.Parallel()
 	j := newJob(t)
 	stop := errors.New("stop")
 	ctx, cancel := context.WithCancelCause(t.Context())

@@ -53,6 +53,7 @@ func TestRefreshMatchesFreshDump(t *testing.T) {
 // The old head's ancestors are dated long before their own first commit, so git
 // gives up on them, and lists that commit among the new ones.
 func TestRefreshWithWrongClocks(t *testing.T) {
+	t.Parallel()
 	j := emptyJob(t)
 	j.repo.Commit("first", "a")
 	j.repo.Git("branch", "side")

@@ -84,8 +84,7 @@ func (j *job) refresh(reason string, commits int) dump.Result {
 }
 
 // matchesFreshDump checks that the job's files are those of a dump from scratch,
-// but for the order of the commits after the head.
-// It returns the folder of that dump.
+// but for the order of the commits after the head. It returns that dump's folder.
 func (j *job) matchesFreshDump() string {
 	j.t.Helper()
 	fresh := *j

@@ -35,6 +35,8 @@ var encoder = sync.OnceValues(func() (*zstd.Encoder, error) {
 	return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
 })
 
+var errMiscount = errors.New("git printed other commits than it was asked for")
+
 var statusLine = regexp.MustCompile(`\n[A-Z][0-9]*\t`)
 
 // A logPrinter turns commits into the compressed text of git log.
@@ -109,9 +111,9 @@ func (p logPrinter) printBatch(ctx context.Context, batch *commitBatch) error {
 
 	var text []byte
 	done := 0
-	return scanOutput(p.command(ctx, batch.commits), splitCommits, func(entry []byte) error {
+	err = scanOutput(p.command(ctx, batch.commits), splitCommits, func(entry []byte) error {
 		if done == len(batch.commits) {
-			return errors.New("git printed more commits than it was asked for")
+			return errMiscount
 		}
 		trailer, err := importTrailer(trees, batch.commits[done], entry)
 		if err != nil {
@@ -131,6 +133,10 @@ func (p logPrinter) printBatch(ctx context.Context, batch *commitBatch) error {
 		}
 		return nil
 	})
+	if err == nil && done < len(batch.commits) {
+		return errMiscount
+	}
+	return err
 }
 
 // command returns the git log that prints just these commits, in this order.

@@ -10,6 +10,7 @@ import (
 )
 
 func TestDumpIsWhatGitPrints(t *testing.T) {
+	t.Parallel()
 	j := newJob(t)
 	j.repo.Move("a", "sub/a")
 	j.repo.Commit("rename and edit", "sub/a")
@@ -75,6 +76,7 @@ func TestRefresh(t *testing.T) {
 }
 
 func TestNothingToList(t *testing.T) {
+	t.Parallel()
 	j := emptyJob(t)
 	j.opts.Ref = "main"
 	j.refresh("first dump", 0)
@@ -86,6 +88,7 @@ func TestNothingToList(t *testing.T) {
 }
 
 func TestShallowClone(t *testing.T) {
+	t.Parallel()
 	origin := newJob(t)
 	j := origin.cloned("--depth=1")
 	j.fails("--unshallow")
@@ -102,6 +105,7 @@ func TestShallowClone(t *testing.T) {
 }
 
 func TestBloblessCloneStaysOffline(t *testing.T) {
+	t.Parallel()
 	origin := newJob(t)
 	origin.repo.Move("a", "edited")
 	origin.repo.Move("b", "moved")
@@ -131,6 +135,7 @@ func TestBloblessCloneStaysOffline(t *testing.T) {
 }
 
 func TestCodeowners(t *testing.T) {
+	t.Parallel()
 	j := newJob(t)
 	places := []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"}
 	for _, place := range append(places, "src/CODEOWNERS") {
@@ -150,10 +155,12 @@ func TestCodeowners(t *testing.T) {
 }
 
 func TestTreelessCloneFails(t *testing.T) {
+	t.Parallel()
 	newJob(t).cloned("--filter=tree:0").fails("--filter=blob:none")
 }
 
 func TestOptionsForOneRepository(t *testing.T) {
+	t.Parallel()
 	j := newJob(t)
 	j.repo.Git("branch", "old", "HEAD~")
 	j.opts.PerRepo = func(repo string, defaults dump.RepoOptions) dump.RepoOptions {
