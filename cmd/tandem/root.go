@@ -30,6 +30,7 @@ git log --name-status --parents | tandem run --top 20 -`,
 		newDumpCommand(std),
 		newLoadCommand(std),
 		newRelatedCommand(std),
+		newWhyCommand(std),
 		newReportCommand(std),
 	)
 	version := newVersionCommand(std)

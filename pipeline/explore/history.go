@@ -12,11 +12,7 @@ import (
 // History loads a repository's history from the output folder at an address.
 // The error matches [history.ErrNoChanges] if the folder does not hold it.
 func History(ctx context.Context, out, repo string) (*history.History, error) {
-	f, err := openFolder(out)
-	if err != nil {
-		return nil, err
-	}
-	m, err := f.find(ctx, repo)
+	f, m, err := openRepository(ctx, out, repo)
 	if err != nil {
 		return nil, err
 	}
@@ -24,9 +20,6 @@ func History(ctx context.Context, out, repo string) (*history.History, error) {
 }
 
 func (f folder) history(ctx context.Context, m *manifest.Manifest) (*history.History, error) {
-	if m.Status == manifest.Failed && len(m.Outputs) == 0 {
-		return nil, fmt.Errorf("%s has no results, as its run failed: %s", m.Repo, m.Error)
-	}
 	h, err := history.FromTables(ctx, m, func(name manifest.Table, use func(*parquet.Reader) error) error {
 		return f.read(ctx, m, name, use)
 	})

@@ -13,25 +13,9 @@ import (
 	"tandem/pipeline/internal/pairs"
 )
 
-// A Query asks what else changes with some files of a repository.
-type Query struct {
-	Repo  string
-	Files []string
-	// Period names one of the run's periods. The default is all history, or
-	// else the widest window, or else the latest of the calendar's.
-	Period string
-	// Top is the most partners to return, or 0 for all.
-	Top int
-}
-
 // An Answer is what [Related] found.
 type Answer struct {
-	// Manifest tells, among other things, whether a failed run has left the answer stale.
-	Manifest *manifest.Manifest
-	Period   string
-	// Unit is what the run counted: "commits" or "changesets".
-	Unit  string
-	Files []File
+	Scope
 	// Partners is the best of the Total that there are, best first.
 	Partners []Partner
 	Total    int
@@ -54,35 +38,19 @@ type Partner struct {
 // Related answers a query from the output folder out. An unknown file is no
 // error, since a change may add files: see [File].
 func Related(ctx context.Context, out string, q Query) (*Answer, error) {
-	if q.Top < 0 {
-		return nil, usagef("--top must be 0 or more, not %d", q.Top)
-	}
-	f, err := openFolder(out)
+	f, scope, err := q.open(ctx, out)
 	if err != nil {
 		return nil, err
 	}
-	m, err := f.find(ctx, q.Repo)
-	if err != nil {
-		return nil, err
+	m := scope.Manifest
+	if scope.Files, err = f.resolve(ctx, m, scope.Period, q.Files); err != nil {
+		return nil, fmt.Errorf("%s: %w", m.Repo, err)
 	}
-	if m.Status == manifest.Failed && len(m.Outputs) == 0 {
-		return nil, fmt.Errorf("%s has no results, because its run failed: %s", m.Repo, m.Error)
-	}
-	if periods := periodNames(m); q.Period != "" && !slices.Contains(periods, q.Period) {
-		return nil, usagef("%s has no period %q (tandem run --period makes them); %s", m.Repo, q.Period, suggest(q.Period, periods))
-	}
-
-	a := &Answer{Manifest: m, Period: cmp.Or(q.Period, defaultPeriod(m).Name), Unit: settingsOf(m).unit()}
-	if a.Files, err = f.resolve(ctx, m, a.Period, q.Files); err == nil {
-		a.Partners, err = f.partners(ctx, m, a.Period, a.Files)
-	}
+	partners, err := f.partners(ctx, m, scope.Period, scope.Files)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Repo, err)
 	}
-	if a.Total = len(a.Partners); q.Top > 0 {
-		a.Partners = a.Partners[:min(q.Top, a.Total)]
-	}
-	return a, nil
+	return &Answer{Scope: scope, Partners: top(q, partners), Total: len(partners)}, nil
 }
 
 func (f folder) partners(ctx context.Context, m *manifest.Manifest, period string, files []File) ([]Partner, error) {

@@ -6,10 +6,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"tandem/formats/gitlog"
 	"tandem/formats/manifest"
 	"tandem/formats/parquet"
+	"tandem/pipeline/history"
 )
 
 // A File is what became of one of a query's files.
@@ -31,36 +33,67 @@ type File struct {
 // costs a pass over every name. A change can add thousands of files.
 const mostSuggested = 10
 
-// resolve finds each file once, under its own name or else an old one.
+// A catalog is the names that a query's files may have.
+type catalog struct {
+	// commits has how often each file of any period changed in the query's.
+	commits map[string]int
+	renames map[string]history.Rename // By the old name.
+}
+
+func newCatalog() *catalog {
+	return &catalog{commits: map[string]int{}, renames: map[string]history.Rename{}}
+}
+
+// addRename gives a name that several files have had to the last that gave it up.
+func (c *catalog) addRename(r history.Rename) {
+	if earlier, seen := c.renames[r.Old]; !seen || r.Day > earlier.Day {
+		c.renames[r.Old] = r
+	}
+}
+
+// resolve finds some files in a repository's files and renames tables.
 func (f folder) resolve(ctx context.Context, m *manifest.Manifest, period string, given []string) ([]File, error) {
-	commits := map[string]int{} // In the period, for the files of every period.
+	c := newCatalog()
 	err := f.read(ctx, m, manifest.FilesTable, func(r *parquet.Reader) error {
 		return r.Files(ctx, parquet.Filter{}, func(row parquet.FileRow) {
 			if row.Period == period {
-				commits[row.File] = int(row.Commits)
-			} else if _, seen := commits[row.File]; !seen {
-				commits[row.File] = 0
+				c.commits[row.File] = int(row.Commits)
+			} else if _, seen := c.commits[row.File]; !seen {
+				c.commits[row.File] = 0
 			}
 		})
 	})
-	if err != nil {
-		return nil, err
-	}
-	// A name that several files have had goes to the last that gave it up.
-	renames := map[string]parquet.RenameRow{}
-	err = f.read(ctx, m, manifest.RenamesTable, func(r *parquet.Reader) error {
-		return r.Renames(ctx, func(row parquet.RenameRow) {
-			if earlier, seen := renames[row.OldFile]; !seen || row.Day > earlier.Day {
-				renames[row.OldFile] = row
-			}
+	if err == nil && m.Has(manifest.RenamesTable) {
+		err = f.read(ctx, m, manifest.RenamesTable, func(r *parquet.Reader) error {
+			return r.Renames(ctx, func(row parquet.RenameRow) {
+				c.addRename(history.Rename{Old: row.OldFile, File: row.File, Day: history.Day(row.Day)})
+			})
 		})
-	})
-	if err != nil {
-		return nil, err
 	}
+	return c.resolve(given), err
+}
 
+// resolveInHistory finds some files in a history, of which sets is one period.
+func resolveInHistory(h *history.History, sets *history.Changesets, given []string) []File {
+	names := h.Files()
+	commits := make([]int, len(names))
+	for _, file := range sets.Members {
+		commits[file]++
+	}
+	c := newCatalog()
+	for file, name := range names {
+		c.commits[name] = commits[file]
+	}
+	for _, r := range h.Renames() {
+		c.addRename(r)
+	}
+	return c.resolve(given)
+}
+
+// resolve finds each file once, under its own name or else an old one.
+func (c *catalog) resolve(given []string) []File {
 	var files []File
-	var names []string
+	names := sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(c.commits)) })
 	seen, unknown := map[string]bool{}, 0
 	for _, name := range given {
 		if seen[name] {
@@ -68,17 +101,15 @@ func (f folder) resolve(ctx context.Context, m *manifest.Manifest, period string
 		}
 		seen[name] = true
 		file := File{Given: name}
-		file.Name, file.Renamed = lookUp(name, commits, renames)
-		file.Commits = commits[file.Name]
+		file.Name, file.Renamed = c.lookUp(name)
+		file.Commits = c.commits[file.Name]
 		if file.Name == "" && unknown < mostSuggested {
-			if unknown++; names == nil {
-				names = slices.Sorted(maps.Keys(commits))
-			}
-			file.Near = near(name, names)
+			unknown++
+			file.Near = near(name, names())
 		}
 		files = append(files, file)
 	}
-	return files, nil
+	return files
 }
 
 // spellings returns a name as the tables spell it, as a shell's user may, and as
@@ -92,12 +123,12 @@ func spellings(name string) []string {
 }
 
 // lookUp finds a file by any spelling of its name, or of an old one.
-func lookUp(name string, files map[string]int, renames map[string]parquet.RenameRow) (found string, renamed bool) {
+func (c *catalog) lookUp(name string) (found string, renamed bool) {
 	for _, s := range spellings(name) {
-		if _, ok := files[s]; ok {
+		if _, ok := c.commits[s]; ok {
 			return s, false
 		}
-		if rename, ok := renames[s]; ok {
+		if rename, ok := c.renames[s]; ok {
 			return rename.File, true
 		}
 	}

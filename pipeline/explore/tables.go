@@ -21,7 +21,7 @@ func (f folder) read(ctx context.Context, m *manifest.Manifest, table manifest.T
 	name := table.Path(manifest.Key(m.Repo))
 	i := slices.IndexFunc(m.Outputs, func(o manifest.File) bool { return o.Path == name })
 	if i < 0 {
-		return errors.New("its results are not in Parquet; make them with tandem run --format parquet,tsv")
+		return fmt.Errorf("its results have no %s table in Parquet; tandem run makes one, unless --tables or --format leaves it out", table)
 	}
 	file, err := f.Open(ctx, name)
 	if errors.Is(err, fs.ErrNotExist) {
