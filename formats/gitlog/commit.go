@@ -16,9 +16,10 @@ type Commit struct {
 	// Subtree numbers, in [Log.Subtrees], the folder in the git-subtree-dir
 	// trailer of a merge, or of a root in a dump that shows parents.
 	Subtree int32
-	// Line is where a one-line header stands in the dump.
+	// Line is where a one-line header stands in the dump, and 0 for git's own.
 	Line int32
-	// In a block, parents starts with the commit's own id.
+	// These are ranges of the log's arrays. In a block, parents starts with the
+	// commit's own id.
 	parents, changes extent
 	// Merge is set where the header names several parents, and Grafted at the
 	// marked edge of a shallow clone.
@@ -29,6 +30,7 @@ type Commit struct {
 	Matched bool
 }
 
+// An extent is the part of an array from one offset up to another.
 type extent struct{ from, to uint32 }
 
 // NoID is the [Commit.ID] in a dump without ids.
@@ -60,14 +62,15 @@ const (
 	MovedTo // A rename that left the content as it was: git's R100.
 	Copied  // The new path of a copy. Its source is not listed.
 	TypeChanged
+	Edited // The listing shows no status, but that lines were removed: the path was there before.
 )
 
 // IsRenameTarget reports whether k is the second change of a rename.
 func (k Kind) IsRenameTarget() bool { return k == RenamedTo || k == MovedTo }
 
 // Letter returns git's status letter, which is R for both changes of a rename,
-// or 0 for [Touched].
-func (k Kind) Letter() byte { return "\x00MADRRRCT"[k] }
+// or 0 for [Touched] and [Edited].
+func (k Kind) Letter() byte { return "\x00MADRRRCT\x00"[k] }
 
 const kindBits = 4
 

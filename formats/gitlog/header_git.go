@@ -1,118 +1,171 @@
 package gitlog
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // gitHeader is git's medium, short, full, fuller or raw header: a commit line,
 // fields, and an indented message that notes may follow.
 type gitHeader struct {
 	idLen int
 	dated bool
-	// untrimmed is set where empty lines of messages still have their indent.
-	untrimmed bool
 	// showsParents is set where a commit without parents is a root.
 	showsParents bool
+	// untrimmed is set where the empty lines of messages still have their indent.
+	untrimmed bool
 }
 
 const indent = "    "
 
-// commitLine returns what follows "commit " in the line at pos, and the length
-// of the id there, which is 0 unless the line names a commit.
-func commitLine(t *text, pos int) (rest []byte, next, n int) {
-	plain := t.has(pos, "commit ")
-	if !plain && (pos == len(t.data) || t.data[pos] != escape && t.data[pos] != bomStart) {
-		return nil, 0, 0
+// newGitHeader describes the headers of a sample, the first of which is at start.
+func newGitHeader(in *scanner, start int) *gitHeader {
+	first, _ := commitLineAt(in, start)
+	fields, _, _ := bytes.Cut(in.data[start:], []byte("\n"+indent))
+	raw := in.has(first.next, "tree ")
+	return &gitHeader{
+		idLen:        len(first.id),
+		dated:        raw || bytes.Contains(fields, []byte("Date: ")),
+		showsParents: raw || namesParents(in.data[start:]),
+		untrimmed:    bytes.Contains(in.data, []byte("\n"+indent+"\n")) || bytes.Contains(in.data, []byte("\n"+indent+"\r\n")),
 	}
-	line, next := t.line(pos)
+}
+
+// namesParents looks at two commit lines, since --reverse puts a root first.
+func namesParents(sample []byte) bool {
+	in := &scanner{data: sample}
+	pos := 0
+	for seen := 0; seen < 2 && !in.atEnd(pos); {
+		if line, ok := commitLineAt(in, pos); ok {
+			if idLen(bytes.TrimPrefix(line.rest, []byte{' '})) > 0 {
+				return true
+			}
+			seen++
+		}
+		_, pos = in.line(pos)
+	}
+	return false
+}
+
+// A commitLine is the first line of a header.
+type commitLine struct {
+	id   []byte
+	rest []byte // Parents and decorations.
+	next int    // The start of the next line.
+}
+
+// commitLineAt reports false unless the line at pos is "commit " and an id.
+func commitLineAt(in *scanner, pos int) (commitLine, bool) {
+	const word = "commit "
+	plain := in.has(pos, word)
+	if !plain && (in.atEnd(pos) || !mayStartColour(in.data[pos])) {
+		return commitLine{}, false
+	}
+	line, next := in.line(pos)
 	if !plain {
-		line = undecorated(line)
+		line = withoutColour(line)
 	}
-	if !hasPrefix(line, "commit ") {
-		return nil, 0, 0
+	if !hasPrefix(line, word) || in.data[next-1] != '\n' {
+		return commitLine{}, false
 	}
-	line = line[len("commit "):]
-	if n = idLen(line); n < len(line) && line[n] != ' ' && line[n] != '\t' || t.data[next-1] != '\n' {
-		return nil, 0, 0
+	line = line[len(word):]
+	n := idLen(line)
+	if n == 0 || n < len(line) && line[n] != ' ' && line[n] != '\t' {
+		return commitLine{}, false
 	}
-	return line, next, n
+	return commitLine{id: line[:n], rest: line[n:], next: next}, true
 }
 
 func (h *gitHeader) opensWith(c byte) bool { return c == 'c' }
 
 // startsAt looks for an author after the commit line. A file may be called
 // "commit 1234abcd", but no sorted list has "Author: " after that.
-func (h *gitHeader) startsAt(t *text, pos int) bool {
-	_, next, n := commitLine(t, pos)
-	return n > 0 && authorFollows(t, next)
+func (h *gitHeader) startsAt(in *scanner, pos int) bool {
+	line, ok := commitLineAt(in, pos)
+	return ok && authorFollows(in, line.next)
 }
 
-func authorFollows(t *text, pos int) bool {
+// authorFollows reports whether the fields that start at pos have an author.
+func authorFollows(in *scanner, pos int) bool {
 	const mostLines = 1000 // Of signatures, or an octopus merge's raw parents.
 	for range mostLines {
-		if t.has(pos, "Author: ") || t.has(pos, "author ") {
+		if in.has(pos, "Author: ") || in.has(pos, "author ") {
 			return true
 		}
-		if _, _, n := commitLine(t, pos); n > 0 || pos == len(t.data) || t.blank(pos) {
-			break
+		if _, another := commitLineAt(in, pos); another || in.atEnd(pos) || in.blank(pos) {
+			return false
 		}
-		if _, pos = t.line(pos); t.data[pos-1] != '\n' {
-			break
+		_, pos = in.line(pos)
+		if in.data[pos-1] != '\n' {
+			return false
 		}
 	}
 	return false
 }
 
-func (h *gitHeader) endsList(t *text, pos int, _ bool) bool { return h.startsAt(t, pos) }
+func (h *gitHeader) endsList(in *scanner, pos int, _ bool) bool { return h.startsAt(in, pos) }
 
 func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
-	line, pos, n := commitLine(&p.text, start)
-	if n == 0 || !authorFollows(&p.text, pos) {
+	line, ok := commitLineAt(&p.in, start)
+	if !ok || !authorFollows(&p.in, line.next) {
 		if h.isCut(p, start) {
 			return 0, p.errorAt(start, causeCutHeader, Remake)
 		}
 		return 0, p.strayAt(start)
 	}
-	p.addID(line[:n])
-	parents := len(p.ids.names)
-	remarks := p.addParents(line[n:])
-	if len(p.ids.names) > parents {
-		p.shown |= HasParents
-	}
-	for rest := remarks; len(rest) > 0; {
-		var list []byte
-		_, rest, _ = bytes.Cut(rest, []byte("("))
-		list, rest, _ = bytes.Cut(rest, []byte(") "))
-		c.decorate(bytes.TrimSuffix(list, []byte(")")))
-	}
+	comparedWith := h.parseCommitLine(p, c, line)
 
-	pos, dated := h.parseFields(p, c, pos, parents)
-	if p.atEnd(pos) && (h.dated && !dated || !p.ended(pos)) {
+	pos, dated := h.parseFields(p, c, line.next)
+	if p.endsDump(pos) && (h.dated && !dated || !p.in.ended(pos)) {
 		return 0, p.errorAt(start, causeCutHeader, Remake)
 	}
-	pos, err := h.parseMessage(p, c, p.skipBlanks(pos))
-	if err != nil || pos == len(p.data) || h.startsAt(&p.text, pos) {
+	pos, err := h.parseMessage(p, c, p.in.skipBlanks(pos))
+	if err != nil || p.in.atEnd(pos) || h.startsAt(&p.in, pos) {
 		return pos, err
 	}
 	if h.isCut(p, pos) {
 		return 0, p.errorAt(pos, causeCutHeader, Remake)
 	}
-	listed := len(p.paths.names)
-	pos, err = p.parseListing(pos, false)
+	pos, err = p.parseListing(c, pos, false)
+
 	// With -m a merge comes once for each parent, and only the first counts.
-	if _, from, ok := bytes.Cut(remarks, []byte("(from ")); ok && len(p.ids.names) > parents {
-		first := p.ids.names[parents].name
-		if n := min(len(first), hexLen(from)); first[:n] != string(from[:n]) {
-			p.dropChanges(listed)
+	if comparedWith != nil && p.parentCount(c) > 0 {
+		first := p.out.ids.names[c.parents.from+1].name
+		n := min(len(first), len(comparedWith))
+		if first[:n] != string(comparedWith[:n]) {
+			p.dropChanges(c)
 		}
 	}
 	return pos, err
 }
 
+// parseCommitLine returns the parent that -m names in "(from ID)", or nil.
+func (h *gitHeader) parseCommitLine(p *parser, c *Commit, line commitLine) (comparedWith []byte) {
+	p.out.ids.add(line.id)
+	rest := p.addParents(line.rest)
+	if p.parentCount(c) > 0 {
+		p.shown |= HasParents
+	}
+	for len(rest) > 0 {
+		var remark []byte
+		remark, rest = cutParenthesised(rest)
+		if id, ok := bytes.CutPrefix(remark, []byte("from ")); ok {
+			comparedWith = id[:hexLen(id)]
+		} else {
+			c.decorate(remark)
+		}
+	}
+	return comparedWith
+}
+
 // isCut reports whether the dump ends in the first lines of a header at pos.
 func (h *gitHeader) isCut(p *parser, pos int) bool {
-	if !p.block.last || len(p.data)-pos > 1000 || p.nul && bytes.IndexByte(p.data[pos:], 0) >= 0 {
+	const longestStart = 1000
+	rest := p.in.data[pos:]
+	if !p.block.last || len(rest) > longestStart || p.in.endings.nul && bytes.IndexByte(rest, 0) >= 0 {
 		return false
 	}
-	rest := undecorated(p.data[pos:])
+	rest = withoutColour(rest)
 	id, named := bytes.CutPrefix(rest, []byte("commit "))
 	if !named {
 		return bytes.HasPrefix([]byte("commit "), rest)
@@ -120,59 +173,182 @@ func (h *gitHeader) isCut(p *parser, pos int) bool {
 	return hexLen(id) == len(id) || hexLen(id) >= h.idLen && !bytes.Contains(id, []byte("\ncommit "))
 }
 
-// decorate reads a list such as "grafted, HEAD -> main, tag: v1".
-func (c *Commit) decorate(list []byte) {
-	for name := range bytes.SplitSeq(list, []byte(", ")) {
-		c.Grafted = c.Grafted || string(name) == "grafted"
-		c.Head = c.Head || string(name) == "HEAD" || hasPrefix(name, "HEAD -> ")
-	}
-}
-
 // parseFields reads up to the blank line, passing over signatures and the like.
-// The commit's parents start at that offset in p.ids.names.
-func (h *gitHeader) parseFields(p *parser, c *Commit, pos, parents int) (next int, dated bool) {
-	var shown dates
-	for pos < len(p.data) && (!p.block.style.special[p.data[pos]] || !p.blank(pos) && !h.startsAt(&p.text, pos)) {
+// It also reports whether there was a date, in whatever style.
+func (h *gitHeader) parseFields(p *parser, c *Commit, pos int) (next int, dated bool) {
+	var author, committer dateField
+	for !p.in.atEnd(pos) && !p.endsSection(pos, false) {
 		var line []byte
-		line, pos = p.line(pos)
-		space := 0
-		for space < len(line) && line[space] != ' ' {
-			space++
-		}
-		value := line[space:]
-		switch name := line[:space]; string(name) {
+		line, pos = p.in.line(pos)
+		name, value := cutWord(line)
+		switch string(name) {
 		case "Author:":
 			h.setAuthor(p, value)
 		case "Date:", "AuthorDate:":
-			shown.author, shown.hasAuthor = bytes.TrimSpace(value), true
+			author = readDate(bytes.TrimSpace(value))
+			dated = true
 		case "CommitDate:":
-			shown.committer, shown.hasCommitter = bytes.TrimSpace(value), true
+			committer = readDate(bytes.TrimSpace(value))
+			dated = true
 		case "Merge:":
-			if len(p.ids.names) == parents {
+			if p.parentCount(c) == 0 {
 				p.addParents(value)
 			}
-		case "tree": // The raw style, whose parents come next.
-			p.ids.names = p.ids.names[:parents]
+
+		// The rest are from the raw style.
+		case "tree": // The parents come next, also if the commit line had them.
+			p.out.ids.truncate(int(c.parents.from) + 1)
 			p.shown |= HasParents
 		case "parent":
 			p.addParents(value)
-		case "author", "committer":
-			end := bytes.LastIndexByte(value, '>') + 1
-			if name[0] == 'a' {
-				h.setAuthor(p, value[:end])
-				shown.author, shown.hasAuthor = bytes.TrimSpace(value[end:]), true
-			} else {
-				shown.committer, shown.hasCommitter = bytes.TrimSpace(value[end:]), true
-			}
+		case "author":
+			person, when := cutIdentity(value)
+			h.setAuthor(p, person)
+			author = readDate(when)
+			dated = true
+		case "committer":
+			_, when := cutIdentity(value)
+			committer = readDate(when)
+			dated = true
 		}
 	}
-	p.setDates(c, &shown)
-	return pos, shown.hasAuthor || shown.hasCommitter
+	p.setDates(c, author, committer)
+	return pos, dated
 }
 
-func (h *gitHeader) setAuthor(p *parser, ident []byte) {
+// cutWord splits a line before its first space.
+func cutWord(line []byte) (word, rest []byte) {
+	for i, c := range line {
+		if c == ' ' {
+			return line[:i], line[i:]
+		}
+	}
+	return line, nil
+}
+
+// cutIdentity splits "name <e-mail> date".
+func cutIdentity(value []byte) (person, when []byte) {
+	end := bytes.LastIndexByte(value, '>') + 1
+	return value[:end], bytes.TrimSpace(value[end:])
+}
+
+func (h *gitHeader) setAuthor(p *parser, person []byte) {
 	p.shown |= HasAuthor | HasEmail | HasMessage | HasMerges
 	if p.opts.Authors {
-		p.authors.names[len(p.authors.names)-1] = withHash(view(bytes.TrimSpace(ident)))
+		p.out.authors.setLast(bytes.TrimSpace(person))
+	}
+}
+
+// parseMessage reads a message, and passes over its notes and the blank lines after them.
+func (h *gitHeader) parseMessage(p *parser, c *Commit, start int) (int, error) {
+	end, next, err := h.skipMessage(p, start)
+	if err != nil {
+		return 0, err
+	}
+	message := p.in.data[start:end]
+	if parents := p.parentCount(c); parents > 1 || parents == 0 && h.showsParents {
+		p.setSubtree(c, message)
+	}
+	if p.wantsMessage(message) {
+		p.scratch = appendUnindented(p.scratch[:0], message)
+		p.setMessage(c, p.scratch)
+	}
+	return next, nil
+}
+
+// skipMessage returns where the message at start ends, and where the next thing
+// after its notes starts.
+//
+// As git prints it, a message is one run of indented lines. An editor that trims
+// lines breaks it into several runs with blank lines between, and each set of
+// notes is another run. But a path that starts with spaces looks like a run too,
+// so a later run is taken for a listing unless something rules that out.
+func (h *gitHeader) skipMessage(p *parser, start int) (end, next int, err error) {
+	in := &p.in
+	inNotes := false
+	end = start
+	pos := start
+	for !in.atEnd(pos) {
+		notes := isNotes(in, pos)
+		if !notes && !in.has(pos, indent) {
+			break
+		}
+		runEnd, joined := h.skipRun(in, pos)
+		mayBePath := pos > start && !notes && !p.style.structured
+		if mayBePath && (h.untrimmed || joined || in.endings.nul) {
+			break
+		}
+		if joined {
+			return 0, 0, p.strayAt(runEnd)
+		}
+		if p.endsDump(runEnd) && !in.ended(runEnd) {
+			return 0, 0, p.errorAt(bytes.LastIndexByte(in.data, '\n')+1, causeCutHeader, Remake)
+		}
+		inNotes = inNotes || notes
+		if !inNotes {
+			end = runEnd
+		}
+		pos = in.skipBlanks(runEnd)
+	}
+	return end, pos, nil
+}
+
+// skipRun returns the end of the run of indented lines that goes on from the line
+// at pos. It is joined if other text than a blank line or a header follows at once.
+func (h *gitHeader) skipRun(in *scanner, pos int) (end int, joined bool) {
+	end = in.skipIndented(pos)
+	if in.endings.nul { // No message holds a NUL, and a block may be cut at any.
+		text, _, _ := bytes.Cut(in.data[pos:end], []byte{0})
+		end = pos + len(text)
+	}
+	if in.atEnd(end) || in.blank(end) || h.startsAt(in, end) {
+		return end, false
+	}
+	// The blank line may have gained a space or two, and so have been passed over.
+	_, end = in.line(pos)
+	for in.has(end, indent) {
+		_, end = in.line(end)
+	}
+	return end, !in.blank(end)
+}
+
+// isNotes reports whether "Notes:" or "Notes (ref):" heads indented text at pos.
+func isNotes(in *scanner, pos int) bool {
+	if !in.has(pos, "Notes") {
+		return false
+	}
+	line, next := in.line(pos)
+	titled := string(line) == "Notes:" || hasPrefix(line, "Notes (") && bytes.HasSuffix(line, []byte("):"))
+	return titled && in.has(next, indent)
+}
+
+// appendUnindented appends a message as its author wrote it, less the last line end.
+func appendUnindented(dst, message []byte) []byte {
+	for line := range bytes.Lines(message) {
+		line = bytes.TrimPrefix(line, []byte(indent))
+		dst = append(dst, bytes.TrimRight(line, "\r\n")...)
+		dst = append(dst, '\n')
+	}
+	return bytes.TrimSuffix(dst, newline)
+}
+
+// setSubtree keeps the folder of a message's last git-subtree-dir trailer.
+func (p *parser) setSubtree(c *Commit, message []byte) {
+	const trailer = "git-subtree-dir:"
+	if !bytes.Contains(message, []byte(trailer)) {
+		return
+	}
+	for line := range bytes.Lines(message) {
+		value, ok := bytes.CutPrefix(line, []byte(indent+trailer))
+		if !ok {
+			continue
+		}
+		folder := string(bytes.TrimSpace(value))
+		if unquoted, ok := Unquote(folder); ok {
+			folder = unquoted
+		}
+		folder = strings.TrimRight(strings.TrimPrefix(folder, "./"), "/")
+		p.out.subtrees = append(p.out.subtrees, folder)
+		c.Subtree = int32(len(p.out.subtrees))
 	}
 }

@@ -1,122 +1,227 @@
 package gitlog
 
-import (
-	"bytes"
-)
+import "bytes"
 
 // A layout is where a dump with one-line headers has blank lines.
 type layout uint8
 
 const (
-	tight      layout = iota // Nowhere: --oneline.
-	separated                // After each listing: format:.
-	terminated               // Before each listing: tformat:.
+	tight      layout = iota // Nowhere, as from --oneline.
+	separated                // After each listing, as from format:.
+	terminated               // Before each listing, as from tformat:.
 )
 
 // lineHeader is a header of one line. A path can look like one, so the line
 // must also have an id of the dump's width and stand where the layout has headers.
 type lineHeader struct {
-	*Pretty
+	format     *Pretty
 	idLen      int
 	layout     layout
 	structured bool // No entry of the listing can be taken for a header.
+	// noRenames is set for a header that is meant to go with --no-renames.
+	noRenames bool
+}
+
+// Code Maat's two headers need no --pretty.
+const (
+	codeMaatGit  = "[%h] %aN %ad %s"
+	codeMaatGit2 = "--%h--%ad--%aN"
+)
+
+// newLineHeader describes a dump's headers from the first, or returns nil if it
+// does not fit. pretty is what the user says of them, or nil.
+func newLineHeader(line []byte, pretty *Pretty) *lineHeader {
+	git, _ := ParsePretty(codeMaatGit)
+	git2, _ := ParsePretty(codeMaatGit2)
+	formats := []*Pretty{git, git2, formatFromID(line)}
+	if pretty != nil {
+		formats = []*Pretty{pretty, pretty.undated()}
+	}
+	for _, format := range formats {
+		h := fitFormat(format, line)
+		if h != nil {
+			h.noRenames = fitFormat(git2, line) != nil
+			return h
+		}
+	}
+	return nil
+}
+
+// fitFormat returns a header if the format describes the line, and else nil.
+// The line may stand in quotes: cmd.exe passes those of '%h' on to git.
+func fitFormat(format *Pretty, line []byte) *lineHeader {
+	if format == nil {
+		return nil
+	}
+	if quote, _ := cutQuotes(line); quote != nil {
+		quoted := format.between(quote)
+		var m match
+		if m.match(quoted.parts, line) {
+			return &lineHeader{format: quoted, idLen: len(m.text[id])}
+		}
+	}
+	var m match
+	if len(format.parts) > 0 && !m.match(format.parts, line) {
+		return nil
+	}
+	return &lineHeader{format: format, idLen: len(m.text[id])}
+}
+
+// cutQuotes returns the quote that encloses a line, or nil, and what it encloses.
+func cutQuotes(line []byte) (quote, inside []byte) {
+	if len(line) < 2 || line[0] != line[len(line)-1] || line[0] != '\'' && line[0] != '"' {
+		return nil, line
+	}
+	return []byte{line[0]}, line[1 : len(line)-1]
+}
+
+// formatFromID describes a line that starts with a commit id, or returns nil.
+// After a space comes the subject, as in --oneline. Any other field is unknown.
+func formatFromID(line []byte) *Pretty {
+	_, line = cutQuotes(line)
+	n := idLen(line)
+	// A line of Gource's starts with a time, which looks like an id.
+	if digits, _ := cutDigits(line); n < defaultID || len(digits) == n && otherToolOf(line) != nil {
+		return nil
+	}
+	format := &Pretty{parts: []part{{role: id}}}
+	if n < len(line) {
+		rest := other
+		if line[n] == ' ' {
+			rest = subject
+		}
+		format.parts = append(format.parts, part{role: literal, literal: []byte{line[n]}}, part{role: rest})
+	}
+	return format
+}
+
+// detectLayout looks at what surrounds the first listing after the header at pos.
+func (h *lineHeader) detectLayout(in *scanner, pos int) layout {
+	for {
+		next, ok := h.matchAt(in, pos)
+		if !ok {
+			break
+		}
+		pos = in.skipBlanks(next)
+		if pos > next {
+			return terminated
+		}
+	}
+	for !in.atEnd(pos) && !in.blank(pos) {
+		_, pos = in.entry(pos)
+	}
+	if !in.atEnd(in.skipBlanks(pos)) || len(h.format.parts) == 0 {
+		return separated
+	}
+	return tight
 }
 
 func (h *lineHeader) opensWith(c byte) bool {
+	parts := h.format.parts
 	switch {
-	case len(h.parts) == 0:
+	case len(parts) == 0:
 		return true
-	case h.parts[0].role == literal:
-		return c == h.parts[0].literal[0]
+	case parts[0].role == literal:
+		return c == parts[0].literal[0]
 	}
-	return h.parts[0].role != id || hexLen([]byte{c}) > 0
+	return parts[0].role != id || isHex[c]
 }
 
-// matchAt reports whether the line at pos has the header's form, and if so leaves its fields in t.header.
-func (h *lineHeader) matchAt(t *text, pos int) (next int, ok bool) {
-	m := &t.header
+// matchAt reports whether the line at pos has the header's form, and if so
+// leaves its fields in in.header.
+func (h *lineHeader) matchAt(in *scanner, pos int) (next int, ok bool) {
+	m := &in.header
 	if m.pos == pos && m.next > pos {
 		return m.next, true
 	}
-	if pos == len(t.data) || len(h.parts) == 0 {
+	if in.atEnd(pos) || len(h.format.parts) == 0 {
 		return pos, false
 	}
-	if c := t.data[pos]; h.parts[0].role == id && c != escape && c != bomStart && idLen(t.data[pos:min(pos+8, len(t.data))]) == 0 {
-		return pos, false
-	}
-	line, next := t.line(pos)
-	if h.structured && isStructured(t, line) {
+	line, next := in.line(pos)
+	if h.structured && isStructured(line, in.endings) {
 		return next, false
 	}
-	m.tries, m.next = 0, 0
-	if ok = m.match(h.parts, undecorated(line)) && h.fits(m.text[id]); ok {
-		m.pos, m.next = pos, next
+	m.tries = 0
+	m.next = 0
+	if !m.match(h.format.parts, withoutColour(line)) || !h.fits(m.text[id]) {
+		return next, false
 	}
-	return next, ok
+	m.pos = pos
+	m.next = next
+	return next, true
 }
 
 // fits allows for git making an abbreviated id longer to keep it unique. One of
 // another width must then have a letter, unlike "20240131 minutes.txt".
 func (h *lineHeader) fits(id []byte) bool {
-	const full = 40
-	return len(id) == h.idLen || h.structured ||
-		h.idLen < full && len(id) >= min(h.idLen, shortestID) && max(len(id)-h.idLen, h.idLen-len(id)) <= 3 &&
-			bytes.ContainsAny(id, "abcdef")
-}
-
-func (h *lineHeader) startsAt(t *text, pos int) bool {
-	if h.layout == separated {
-		before := bytes.TrimRight(t.data[:pos-1], "\r")
-		return len(before) > 0 && before[len(before)-1] == t.terminator() && !t.blank(pos)
+	if len(id) == h.idLen || h.structured {
+		return true
 	}
-	next, ok := h.matchAt(t, pos)
-	return ok && t.ended(next) && (h.layout == tight || t.blank(next) && t.skipBlanks(next) < len(t.data))
+	const mostAdded = 3
+	difference := max(len(id)-h.idLen, h.idLen-len(id))
+	return h.idLen < sha1ID && len(id) >= min(h.idLen, defaultID) && difference <= mostAdded && bytes.ContainsAny(id, "abcdef")
 }
 
-func (h *lineHeader) endsList(t *text, pos int, first bool) bool {
+func (h *lineHeader) startsAt(in *scanner, pos int) bool {
+	if h.layout == separated {
+		before := bytes.TrimRight(in.data[:pos-1], "\r")
+		return len(before) > 0 && before[len(before)-1] == in.terminator() && !in.blank(pos)
+	}
+	next, ok := h.matchAt(in, pos)
+	if !ok || !in.ended(next) {
+		return false
+	}
+	return h.layout == tight || in.blank(next) && !in.atEnd(in.skipBlanks(next))
+}
+
+func (h *lineHeader) endsList(in *scanner, pos int, first bool) bool {
 	if h.layout == separated && !first && !h.structured {
 		return false
 	}
-	next, ok := h.matchAt(t, pos)
-	if !ok || h.layout != terminated || h.structured || next == len(t.data) || t.blank(next) {
+	next, ok := h.matchAt(in, pos)
+	if !ok || h.layout != terminated || h.structured || in.atEnd(next) || in.blank(next) {
 		return ok
 	}
-	_, ok = h.matchAt(t, next) // A commit without files.
+	_, ok = h.matchAt(in, next) // Only a commit without files has no blank line after it.
 	return ok
 }
 
 func (h *lineHeader) parse(p *parser, c *Commit, start int) (int, error) {
-	c.Line = int32(p.lineAt(start))
-	if len(h.parts) == 0 {
-		p.addID(nil)
-		return p.parseListing(start, true)
+	if err := p.setLine(c, start); err != nil {
+		return 0, err
 	}
-	pos, ok := h.matchAt(&p.text, start)
+	if len(h.format.parts) == 0 {
+		p.out.ids.add(nil)
+		return p.parseListing(c, start, true)
+	}
+	pos, ok := h.matchAt(&p.in, start)
 	if !ok {
 		return 0, p.strayAt(start)
 	}
-	h.record(p, c, &p.header)
+	h.record(p, c, &p.in.header)
 	if h.layout == terminated {
-		pos = p.skipBlanks(pos)
+		pos = p.in.skipBlanks(pos)
 	}
-	if pos == len(p.data) || p.blank(pos) || h.endsList(&p.text, pos, true) {
+	if p.in.atEnd(pos) || p.in.blank(pos) || h.endsList(&p.in, pos, true) {
 		return pos, nil
 	}
-	return p.parseListing(pos, true)
+	return p.parseListing(c, pos, true)
 }
 
+// record fills a commit from the fields of its header.
 func (h *lineHeader) record(p *parser, c *Commit, m *match) {
-	p.addID(m.text[id])
-	var shown dates
-	for _, part := range h.parts {
-		switch text := m.text[part.role]; part.role {
+	p.out.ids.add(m.text[id])
+	var author, committer dateField
+	for _, part := range h.format.parts {
+		text := m.text[part.role]
+		switch part.role {
 		case parents:
 			p.addParents(text)
 			p.shown |= HasParents | HasMerges
 		case authorDate:
-			shown.author, shown.hasAuthor = text, true
+			author = dateField{date: m.authorDate, known: true}
 		case committerDate:
-			shown.committer, shown.hasCommitter = text, true
+			committer = dateField{date: m.committerDate, known: true}
 		case name:
 			p.shown |= HasAuthor
 		case email:
@@ -124,17 +229,24 @@ func (h *lineHeader) record(p *parser, c *Commit, m *match) {
 		case decorations:
 			c.decorate(bytes.Trim(text, " ()"))
 		case subject:
-			// --oneline puts decorations before the subject.
-			if hasPrefix(text, "(grafted") || hasPrefix(text, "(HEAD") {
-				list, _, _ := bytes.Cut(text[1:], []byte(") "))
-				c.decorate(bytes.TrimSuffix(list, []byte(")")))
-			}
-			p.shown |= HasMessage
-			if p.wantsMessage(text) {
-				p.setMessage(c, text)
-			}
+			h.recordSubject(p, c, text)
 		}
 	}
-	p.setDates(c, &shown)
+	p.setDates(c, author, committer)
 	p.setAuthor(m.text[name], m.text[email])
+}
+
+func (h *lineHeader) recordSubject(p *parser, c *Commit, text []byte) {
+	p.shown |= HasMessage
+	// With --oneline, decorations stand before the subject.
+	if hasPrefix(text, "(grafted") || hasPrefix(text, "(HEAD") {
+		list, rest := cutParenthesised(text)
+		c.decorate(list)
+		if c.Grafted || c.Head {
+			text = rest
+		}
+	}
+	if p.wantsMessage(text) {
+		p.setMessage(c, text)
+	}
 }

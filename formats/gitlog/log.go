@@ -1,27 +1,48 @@
 package gitlog
 
 import (
-	"cmp"
+	"fmt"
+	"math"
+	"slices"
 	"sync/atomic"
 )
 
-// A Log is the commits of parsed blocks. It is a few flat arrays of numbers,
-// however many commits it has.
+// A Log is the commits of one repository's dumps. It is a few flat arrays of
+// numbers, however many commits it has. The zero value is empty.
 type Log struct {
 	Commits []Commit
 	// IDs holds the ids of the commits and their parents, as the dump spells them.
-	IDs, Paths Names
+	IDs Names
+	// Paths holds every path that was listed. That includes the folders of
+	// git log -t, to which no change refers.
+	Paths Names
 	// Number 0 in each of these is the empty string.
 	Authors, Tickets, Subjects, Subtrees Names
 	// Abbreviated is set if ids that must be compared are of several widths.
 	Abbreviated bool
 
-	parents []int32
-	changes []Change
-	known   atomic.Pointer[snapshot] // As of the last block.
+	parents  []int32
+	changes  []Change
+	size     int // How many of the changes are still in a commit's listing.
+	dump     *openDump
+	oddPaths bool
+	known    atomic.Pointer[knownNames]
 }
 
-type snapshot struct{ paths, authors, tickets Names }
+// An openDump is what [Log.Finish] needs to know of the blocks since its last call.
+type openDump struct {
+	from   int // Its first commit.
+	style  *style
+	fields Fields
+	arrows []arrowEntry
+}
+
+// knownNames is snapshots of the tables whose names recur, as of the last block.
+type knownNames struct {
+	paths, authors, tickets Names
+	// oddPaths is set if one of paths may be something that git would never print bare.
+	oddPaths bool
+}
 
 // Parents returns the numbers of the parents that a commit's header names.
 // Without [HasParents] only merges name theirs, abbreviated.
@@ -31,102 +52,216 @@ func (l *Log) Parents(c *Commit) []int32 { return l.parents[c.parents.from:c.par
 func (l *Log) Changes(c *Commit) []Change { return l.changes[c.changes.from:c.changes.to] }
 
 // Size returns the number of changes in all commits.
-func (l *Log) Size() int { return len(l.changes) }
+func (l *Log) Size() int { return l.size }
 
-// Parse reads a block for [Log.Append]. Calls may overlap, also with those of
-// that. The block then takes little memory, as it gives up its text.
+// Parse reads a block for [Log.Append]. Calls may overlap with each other and
+// with Append. The block then takes little memory, as it gives up its text.
 func (l *Log) Parse(b *Block, opts Options) error {
-	if err := b.parse(opts); err != nil {
-		return err
+	known := l.known.Load()
+	if known == nil {
+		known = new(knownNames)
 	}
-	known := cmp.Or(l.known.Load(), &snapshot{})
-	p := &b.parser
-	p.ids.findIn(&Names{}) // Few are known, and those are mostly from the last block.
-	p.subjects.findIn(&Names{})
-	p.paths.findIn(&known.paths)
-	p.authors.findIn(&known.authors)
-	p.tickets.findIn(&known.tickets)
-	for _, missing := range [...][]hashed{p.ids.names, p.paths.names, p.authors.names, p.tickets.names, p.subjects.names} {
-		for i, h := range missing {
-			missing[i].name = view(p.keep([]byte(h.name)))
+	defer b.dropText()
+
+	// Most paths come many times, and to check that each mention is not stray text
+	// would add a tenth to reading. So only new paths are checked. Where that leaves
+	// a doubt, a strict pass tells a quoted path from stray text, and finds the line.
+	p := &b.parsed
+	doubt := known.oddPaths || b.parsePaths(opts, known, false) != nil || p.oddPaths
+	if doubt {
+		if err := b.parsePaths(opts, known, true); err != nil {
+			return err
 		}
 	}
-	b.dropText()
+	p.authors.findIn(&known.authors)
+	p.tickets.findIn(&known.tickets)
+	p.ids.findIn(&Names{}) // The few ids that are known are mostly from the last block.
+	p.subjects.findIn(&Names{})
 	return nil
 }
 
-// Append adds a copy of a parsed block's commits.
-func (l *Log) Append(b *Block) {
-	p := &b.parser
-	if len(p.commits) == 0 {
-		return
+// parsePaths parses a block, and looks its paths up.
+func (b *Block) parsePaths(opts Options, known *knownNames, strict bool) error {
+	if err := b.parse(opts, strict); err != nil {
+		return err
 	}
+	p := &b.parsed
+	p.paths.findIn(&known.paths)
+	p.oddPaths = slices.ContainsFunc(p.paths.names, func(h hashed) bool { return isOdd(h.name) })
+	return nil
+}
+
+// Append adds a copy of a parsed block's commits. Blocks must come in their
+// order in the dump. It fails if the log would outgrow its 32-bit numbers.
+func (l *Log) Append(b *Block) error {
+	p := &b.parsed
+	if len(p.commits) == 0 {
+		return nil
+	}
+	if err := l.checkRoom(p); err != nil {
+		return err
+	}
+	if l.dump == nil {
+		l.dump = &openDump{from: len(l.Commits), style: b.style, fields: NoCommits}
+	}
+	l.dump.fields = l.dump.fields.Join(p.fields)
+	for _, entry := range p.arrows {
+		entry.commit += len(l.Commits)
+		l.dump.arrows = append(l.dump.arrows, entry)
+	}
+	l.addNames(p)
+	width := len(l.IDs.At(0))
+	l.Abbreviated = l.Abbreviated || p.narrowestID != width || p.widestID != width
+
+	l.Commits = withRoom(l.Commits, len(p.commits))
+	l.parents = withRoom(l.parents, p.ids.len()-len(p.commits))
+	l.changes = withRoom(l.changes, len(p.kinds))
+	for i := range p.commits {
+		l.appendCommit(p, i)
+	}
+	for i, path := range p.paths.numbers {
+		l.changes = append(l.changes, NewChange(path, p.kinds[i]))
+	}
+	l.size += len(p.kinds)
+	return nil
+}
+
+// addNames numbers the names of a block that Parse did not find.
+func (l *Log) addNames(p *parsed) {
 	if l.Authors.Len() == 0 {
-		l.Authors.Add("")
-		l.Tickets.Add("")
-		l.Subjects.Add("")
-		l.Subtrees.Add("")
+		for _, names := range []*Names{&l.Authors, &l.Tickets, &l.Subjects, &l.Subtrees} {
+			names.Add("")
+		}
 	}
 	p.ids.addTo(&l.IDs)
 	p.paths.addTo(&l.Paths)
 	p.authors.addTo(&l.Authors)
 	p.tickets.addTo(&l.Tickets)
 	p.subjects.addTo(&l.Subjects)
-	l.known.Store(&snapshot{l.Paths.snapshot(), l.Authors.snapshot(), l.Tickets.snapshot()})
-	ids, paths, authors, tickets := p.ids.numbers, p.paths.numbers, p.authors.numbers, p.tickets.numbers
+	l.oddPaths = l.oddPaths || p.oddPaths
+	l.known.Store(&knownNames{
+		paths:    l.Paths.snapshot(),
+		authors:  l.Authors.snapshot(),
+		tickets:  l.Tickets.snapshot(),
+		oddPaths: l.oddPaths,
+	})
+}
 
-	shift, width := uint32(len(l.changes)), len(l.IDs.At(0))
-	l.Commits, l.parents, l.changes = room(l.Commits, len(p.commits)), room(l.parents, len(ids)-len(p.commits)), room(l.changes, len(paths))
-	for i, path := range paths {
-		l.changes = append(l.changes, NewChange(path, p.kinds[i]))
+// appendCommit adds a commit of a block whose changes are about to be appended.
+func (l *Log) appendCommit(p *parsed, i int) {
+	l.Commits = append(l.Commits, p.commits[i])
+	c := &l.Commits[len(l.Commits)-1]
+	own := int(c.parents.from)
+	end := int(c.parents.to)
+
+	c.ID = p.ids.numbers[own]
+	if p.ids.names[own].name == "" {
+		c.ID = NoID
 	}
-	for i, c := range p.commits {
-		own, from := c.parents.from, uint32(len(l.parents))
-		if c.ID = ids[own]; p.ids.names[own].name == "" {
-			c.ID = NoID
+	c.Author = p.authors.numberOrZero(i)
+	c.Ticket = p.tickets.numberOrZero(i)
+	c.Subject = p.subjects.numberOrZero(i)
+	if c.Subtree > 0 {
+		c.Subtree, _ = l.Subtrees.Add(p.subtrees[c.Subtree-1])
+	}
+
+	c.parents.from = uint32(len(l.parents))
+	l.parents = append(l.parents, p.ids.numbers[own+1:end]...)
+	c.parents.to = uint32(len(l.parents))
+	c.changes.from += uint32(len(l.changes))
+	c.changes.to += uint32(len(l.changes))
+}
+
+// Finish ends a dump after its last block, and returns what its commits show.
+// It decides what no block can by itself: whether " => " marks a rename, whether
+// folders are listed among the files, and whether a commit comes in parts. Blocks
+// of another dump may follow.
+func (l *Log) Finish() (Fields, error) {
+	dump := l.dump
+	if dump == nil {
+		return NoCommits, nil
+	}
+	l.dump = nil
+	if _, ok := dump.style.header.(*sokratesHeader); ok {
+		l.gatherCommits(dump.from)
+		return dump.fields, l.checkRoom(&parsed{})
+	}
+	line, oneLine := dump.style.header.(*lineHeader)
+	renamed, err := l.settleArrows(dump.arrows, oneLine && line.noRenames && !dump.fields.Has(HasRenames))
+	if err != nil {
+		return 0, err
+	}
+	if renamed {
+		dump.fields |= HasRenames
+	}
+	if err := l.checkRoom(&parsed{}); err != nil {
+		return 0, err
+	}
+	l.dropFolders(l.Commits[dump.from:])
+	return dump.fields, nil
+}
+
+// setChanges gives a commit a new listing, which must not share memory with the log's.
+func (l *Log) setChanges(c *Commit, changes []Change) {
+	l.size += len(changes) - len(l.Changes(c))
+	c.changes.from = uint32(len(l.changes))
+	l.changes = append(l.changes, changes...)
+	c.changes.to = uint32(len(l.changes))
+}
+
+// The most that a log holds. They are variables so that a test can reach them.
+var (
+	mostNumbers = math.MaxInt32
+	mostPaths   = 1 << (32 - kindBits)
+)
+
+// checkRoom refuses a block that could take a number or an offset past its type.
+func (l *Log) checkRoom(p *parsed) error {
+	for _, count := range []struct {
+		name       string
+		have, adds int
+		most       int
+	}{
+		{"commits", len(l.Commits) + 1, len(p.commits), mostNumbers}, // One more for the empty name.
+		{"commit ids", l.IDs.Len(), p.ids.len(), mostNumbers},
+		{"parents", len(l.parents), p.ids.len(), mostNumbers},
+		{"changes to files", len(l.changes), len(p.kinds), mostNumbers},
+		{"different paths", l.Paths.Len(), len(p.paths.names), mostPaths},
+	} {
+		if count.adds > count.most-count.have {
+			return overLimit(count.name, count.most)
 		}
-		// The parents on a "Merge:" line matter only if the merge lists files.
-		compared := p.fields.Has(HasParents) || !c.Empty()
-		for k := own; k < c.parents.to; k++ {
-			l.Abbreviated = l.Abbreviated || len(p.ids.names[k].name) != width && (k == own || compared)
-			if k > own {
-				l.parents = append(l.parents, ids[k])
-			}
-		}
-		if len(authors) > 0 {
-			c.Author = authors[i]
-		}
-		if len(tickets) > 0 {
-			c.Ticket = tickets[i]
-		}
-		if len(p.subjects.numbers) > 0 {
-			c.Subject = p.subjects.numbers[i]
-		}
-		if c.Subtree > 0 {
-			c.Subtree, _ = l.Subtrees.Add(p.subtrees[c.Subtree-1])
-		}
-		c.parents, c.changes = extent{from, uint32(len(l.parents))}, extent{c.changes.from + shift, c.changes.to + shift}
-		l.Commits = append(l.Commits, c)
+	}
+	return nil
+}
+
+func overLimit(name string, most int) error {
+	return &Error{
+		Cause: fmt.Sprintf("the history is over the limit of %d %s", most, name),
+		Fix:   "dump part of it, with a range or a pathspec",
 	}
 }
 
 // Grow makes room for factor times what the log holds.
 func (l *Log) Grow(factor float64) {
-	l.Commits, l.parents, l.changes = grow(l.Commits, factor), grow(l.parents, factor), grow(l.changes, factor)
+	l.Commits = withCapacity(l.Commits, int(factor*float64(len(l.Commits))))
+	l.parents = withCapacity(l.parents, int(factor*float64(len(l.parents))))
+	l.changes = withCapacity(l.changes, int(factor*float64(len(l.changes))))
 	l.IDs.reserve(int(factor * float64(l.IDs.Len())))
 }
 
-func grow[T any](s []T, factor float64) []T {
-	if total := int(factor * float64(len(s))); total > cap(s) {
-		return append(make([]T, 0, total), s...)
+// withRoom doubles a slice that lacks room for n more, where append would add a quarter.
+func withRoom[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
 	}
-	return s
+	return withCapacity(s, 2*len(s)+n)
 }
 
-// room doubles a slice that lacks room for n more, where append would add a quarter.
-func room[T any](s []T, n int) []T {
-	if len(s)+n > cap(s) {
-		return append(make([]T, 0, 2*len(s)+n), s...)
+// withCapacity is unlike [slices.Grow] in that it does not touch the spare memory.
+func withCapacity[T any](s []T, total int) []T {
+	if total <= cap(s) {
+		return s
 	}
-	return s
+	return append(make([]T, 0, total), s...)
 }

@@ -1,83 +1,70 @@
 package gitlog
 
-import (
-	"slices"
-	"sync/atomic"
-)
+import "slices"
 
 // mentions are the names of one kind in a block, on their way to being numbers.
-// Most of that can be done for several blocks at once: only new names must wait
-// their turn.
+// The parser adds them. findIn then numbers those that earlier blocks had, which
+// is most of the work and can be done for several blocks at once. Only the rest
+// wait for addTo, which takes one block at a time.
 //
-// Names go in batches, one step at a time, so that their cache misses overlap.
+// A table of names is larger than the cache. Both therefore take names in batches,
+// one step at a time, so that the processor can wait for many loads at once.
 type mentions struct {
-	names   []hashed // After findIn, only those whose number is -1.
-	numbers []int32
-	fetched uint64 // Keeps the compiler from dropping the loads of fetchText.
+	names   []hashed // After findIn, only those that it did not find.
+	numbers []int32  // After findIn, one for each name that was added; -1 if not found.
+	copies  []byte   // After findIn, the text of names, which thus outlasts the block's.
 }
 
 const batchSize = 128
 
-func (m *mentions) emptied() mentions { return mentions{names: m.names[:0], numbers: m.numbers[:0]} }
+// emptied returns no mentions, in the memory of m.
+func (m *mentions) emptied() mentions {
+	return mentions{names: m.names[:0], numbers: m.numbers[:0], copies: m.copies[:0]}
+}
+
+func (m *mentions) len() int { return len(m.names) }
+
+// add appends a name, which must not change before findIn.
+func (m *mentions) add(name []byte) { m.names = append(m.names, withHash(view(name))) }
+
+func (m *mentions) setLast(name []byte) { m.names[len(m.names)-1] = withHash(view(name)) }
+
+func (m *mentions) truncate(n int) { m.names = m.names[:n] }
 
 // findIn numbers nearly all of the names that are in a snapshot.
 func (m *mentions) findIn(known *Names) {
-	m.numbers = slices.Grow(m.numbers, len(m.names))[:len(m.names)]
-	if known.Len() == 0 {
-		for i := range m.numbers {
-			m.numbers[i] = -1
-		}
-		return
-	}
-	var guesses [batchSize]string
-	numbers, missing := m.numbers, m.names[:0]
+	missing := m.names[:0]
+	var numbers [batchSize]int32
 	for batch := range slices.Chunk(m.names, batchSize) {
-		known.fetchSlots(batch)
+		known.findBatch(batch, &numbers)
+		m.numbers = append(m.numbers, numbers[:len(batch)]...)
 		for i, h := range batch {
-			numbers[i] = known.guess(h.hash)
-		}
-		for i := range batch {
-			guesses[i] = known.At(numbers[i])
-		}
-		m.fetchText(guesses[:len(batch)])
-		for i, h := range batch {
-			if h.name != guesses[i] {
-				numbers[i], missing = -1, append(missing, h)
+			if numbers[i] < 0 {
+				start := len(m.copies)
+				m.copies = append(m.copies, h.name...)
+				missing = append(missing, hashed{name: view(m.copies[start:]), hash: h.hash})
 			}
 		}
-		numbers = numbers[len(batch):]
 	}
 	m.names = missing
 }
 
 // addTo numbers the rest.
-func (m *mentions) addTo(n *Names) {
-	n.reserve(n.Len() + 1)
+func (m *mentions) addTo(table *Names) {
 	at := 0
 	for batch := range slices.Chunk(m.names, batchSize) {
-		n.fetchSlots(batch)
+		table.prefetch(batch)
 		for _, h := range batch {
-			for m.numbers[at] >= 0 {
-				at++
-			}
-			m.numbers[at], _ = n.add(h)
+			at += slices.Index(m.numbers[at:], -1)
+			m.numbers[at], _ = table.add(h)
 		}
 	}
 }
 
-// fetchSlots only fills the cache. The compiler drops no atomic load.
-func (n *Names) fetchSlots(names []hashed) {
-	for _, h := range names {
-		atomic.LoadUint64(&n.slots[n.home(h.hash)])
+// numberOrZero returns the number of a commit's name, or 0 if such names are not kept.
+func (m *mentions) numberOrZero(commit int) int32 {
+	if len(m.numbers) == 0 {
+		return 0
 	}
-}
-
-func (m *mentions) fetchText(names []string) {
-	sum := m.fetched
-	for _, name := range names {
-		if name != "" {
-			sum += uint64(name[0] + name[len(name)-1])
-		}
-	}
-	m.fetched = sum
+	return m.numbers[commit]
 }

@@ -6,28 +6,37 @@ import (
 	"unsafe"
 )
 
-var seed = maphash.MakeSeed()
-
-// A hashed is a name with its hash, which can thus be taken in parallel.
-type hashed struct {
-	name string
-	hash uint64
-}
-
-func withHash(name string) hashed { return hashed{name, maphash.String(seed, name)} }
-
-// Names numbers strings from 0, in the order it first sees them. The zero value
-// is empty. Unlike a map, it gives the garbage collector no pointers to follow.
+// Names numbers strings from 0, in the order in which it first sees them. The
+// zero value is empty. It holds up to 2^31-1 names, each of under 4 GiB.
+//
+// It is a hash table with linear probing over pages of text. Unlike a map, it
+// gives the garbage collector no pointers to follow, takes hashes that other
+// goroutines have computed, and can be searched while it grows. With maps in
+// its place a whole run takes some 30% longer.
 type Names struct {
 	pages  [][]byte // Only ever filled further, so strings may share them.
-	filled int      // Of the last page.
-	places []place
+	filled int      // How much of the last page is in use.
+	places []place  // By number.
 	// A slot holds the high half of a hash above a number plus one, or is 0.
 	slots  []uint64
 	shared bool // A snapshot may be reading the slots.
 }
 
+// A place is where the text of a name is.
 type place struct{ page, from, to uint32 }
+
+// A hashed is a name with its hash.
+type hashed struct {
+	name string
+	hash uint64
+}
+
+var seed = maphash.MakeSeed()
+
+func withHash(name string) hashed { return hashed{name: name, hash: maphash.String(seed, name)} }
+
+// view is b as a string, for as long as b does not change.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // Len returns how many names there are.
 func (n *Names) Len() int { return len(n.places) }
@@ -36,38 +45,6 @@ func (n *Names) Len() int { return len(n.places) }
 func (n *Names) At(number int32) string {
 	at := n.places[number]
 	return view(n.pages[at.page][at.from:at.to])
-}
-
-// view is b as a string, for as long as b does not change.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
-
-// Add returns the number of name, which it copies if it is new.
-func (n *Names) Add(name string) (number int32, isNew bool) { return n.add(withHash(name)) }
-
-func (n *Names) add(h hashed) (number int32, isNew bool) {
-	n.reserve(len(n.places) + 1)
-	number, slot := n.find(h)
-	if number >= 0 {
-		return number, false
-	}
-	if last := len(n.pages) - 1; last < 0 || len(n.pages[last])-n.filled < len(h.name) {
-		n.pages, n.filled = append(n.pages, make([]byte, max(len(h.name), 4<<10<<min(len(n.pages), 6)))), 0
-	}
-	page, from := len(n.pages)-1, n.filled
-	n.filled += copy(n.pages[page][from:], h.name)
-	n.places = append(n.places, place{uint32(page), uint32(from), uint32(n.filled)})
-	if held := h.hash>>32<<32 | uint64(len(n.places)); n.shared {
-		atomic.StoreUint64(&n.slots[slot], held)
-	} else {
-		n.slots[slot] = held
-	}
-	return int32(len(n.places) - 1), true
-}
-
-// snapshot returns a copy in which others may guess and read names while n grows.
-func (n *Names) snapshot() Names {
-	n.shared = true
-	return *n
 }
 
 // Find returns the number of name, or -1.
@@ -79,57 +56,136 @@ func (n *Names) Find(name string) int32 {
 	return number
 }
 
+// Add returns the number of name, which it copies if it is new.
+func (n *Names) Add(name string) (number int32, isNew bool) { return n.add(withHash(name)) }
+
+func (n *Names) add(h hashed) (number int32, isNew bool) {
+	n.reserve(len(n.places) + 1)
+	number, slot := n.find(h)
+	if number >= 0 {
+		return number, false
+	}
+	n.places = append(n.places, n.store(h.name))
+	held := h.hash>>32<<32 | uint64(len(n.places))
+	if n.shared {
+		atomic.StoreUint64(&n.slots[slot], held)
+	} else {
+		n.slots[slot] = held
+	}
+	return int32(len(n.places) - 1), true
+}
+
+// store copies a name to the last page, or to a new one. Pages double from 4 to 256 KiB.
+func (n *Names) store(name string) place {
+	if len(n.pages) == 0 || len(n.pages[len(n.pages)-1])-n.filled < len(name) {
+		size := 4 << 10 << min(len(n.pages), 6)
+		n.pages = append(n.pages, make([]byte, max(size, len(name))))
+		n.filled = 0
+	}
+	page := len(n.pages) - 1
+	from := n.filled
+	n.filled += copy(n.pages[page][from:], name)
+	return place{page: uint32(page), from: uint32(from), to: uint32(n.filled)}
+}
+
+// snapshot returns a copy in which other goroutines may find names while n grows.
+func (n *Names) snapshot() Names {
+	n.shared = true
+	return *n
+}
+
 // find returns the number of a name, or -1 and the free slot where it belongs.
 func (n *Names) find(h hashed) (number int32, slot int) {
-	for slot = n.home(h.hash); n.slots[slot] != 0; slot = n.after(slot) {
-		if held := n.slots[slot]; held>>32 == h.hash>>32 && n.At(int32(held)-1) == h.name {
-			return int32(held) - 1, slot
+	for slot = n.firstSlot(h.hash); n.slots[slot] != 0; slot = n.nextSlot(slot) {
+		held := n.slots[slot]
+		number = int32(held) - 1
+		if held>>32 == h.hash>>32 && n.At(number) == h.name {
+			return number, slot
 		}
 	}
 	return -1, slot
 }
 
-// guess returns the number that a name with a hash most likely has, or else 0.
-// It passes over the slots that are newer than a snapshot.
-func (n *Names) guess(hash uint64) int32 {
-	for slot := n.home(hash); ; slot = n.after(slot) {
-		held := atomic.LoadUint64(&n.slots[slot])
-		if held>>32 == hash>>32 && uint32(held)-1 < uint32(len(n.places)) {
-			return int32(held) - 1
+// findBatch is Find for a batch of names in a snapshot. Now and then it misses
+// one that is there, whose hash another name shares.
+func (n *Names) findBatch(batch []hashed, numbers *[batchSize]int32) {
+	if n.Len() == 0 {
+		for i := range batch {
+			numbers[i] = -1
 		}
-		if held == 0 {
-			return 0
+		return
+	}
+	n.prefetch(batch)
+	for i, h := range batch {
+		numbers[i] = n.guess(h.hash)
+	}
+	var guesses [batchSize]string
+	for i := range batch {
+		guesses[i] = n.At(numbers[i])
+	}
+	for i, h := range batch {
+		if h.name != guesses[i] {
+			numbers[i] = -1
 		}
 	}
 }
 
-func (n *Names) home(hash uint64) int { return int(hash >> 32 * uint64(len(n.slots)) >> 32) }
+// guess returns the number that a name with a hash most likely has, or else 0.
+// It passes over the slots that are newer than a snapshot.
+func (n *Names) guess(hash uint64) int32 {
+	for slot := n.firstSlot(hash); ; slot = n.nextSlot(slot) {
+		held := atomic.LoadUint64(&n.slots[slot])
+		if held == 0 {
+			return 0
+		}
+		number := int32(held) - 1
+		if held>>32 == hash>>32 && int(number) < len(n.places) {
+			return number
+		}
+	}
+}
 
-func (n *Names) after(slot int) int {
+// prefetch brings the slots of some names into the cache. The compiler drops no atomic load.
+func (n *Names) prefetch(batch []hashed) {
+	if n.slots == nil {
+		return
+	}
+	for _, h := range batch {
+		atomic.LoadUint64(&n.slots[n.firstSlot(h.hash)])
+	}
+}
+
+// firstSlot scales the high half of a hash to the size of the table.
+func (n *Names) firstSlot(hash uint64) int { return int(hash >> 32 * uint64(len(n.slots)) >> 32) }
+
+func (n *Names) nextSlot(slot int) int {
 	if slot+1 == len(n.slots) {
 		return 0
 	}
 	return slot + 1
 }
 
-// reserve makes room for total names. A table is at most two thirds full.
+// reserve makes room for total names.
 func (n *Names) reserve(total int) {
+	const least = 40
 	if total > cap(n.places) {
-		n.resize(max(total, 2*len(n.places), 40))
+		n.resize(max(total, 2*len(n.places), least))
 	}
 }
 
+// resize makes a table that total names fill to two thirds. Snapshots keep the old one.
 func (n *Names) resize(total int) {
 	old := n.slots
-	n.slots, n.places = make([]uint64, total*3/2+1), append(make([]place, 0, total), n.places...)
-	clear(n.slots) // To read a new page and then write it would cost two faults.
+	n.slots = make([]uint64, total+total/2+1)
+	n.places = withCapacity(n.places, total)
 	for _, held := range old {
-		if held != 0 {
-			slot := n.home(held)
-			for n.slots[slot] != 0 {
-				slot = n.after(slot)
-			}
-			n.slots[slot] = held
+		if held == 0 {
+			continue
 		}
+		slot := n.firstSlot(held)
+		for n.slots[slot] != 0 {
+			slot = n.nextSlot(slot)
+		}
+		n.slots[slot] = held
 	}
 }

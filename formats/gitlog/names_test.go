@@ -20,11 +20,12 @@ func TestMentionsAreNumberedAsByAMap(t *testing.T) {
 		for range dice.IntN(400) {
 			n := dice.IntN(1 + 100*block)
 			// Few hashes, so that many guesses are wrong.
-			h := hashed{strconv.Itoa(n)[1:], withHash(strconv.Itoa(n % 10)).hash}
+			h := hashed{name: strconv.Itoa(n)[1:], hash: withHash(strconv.Itoa(n % 10)).hash}
 			if h.name == "" {
 				h.hash = 0
 			}
-			next.names, nextTexts = append(next.names, h), append(nextTexts, h.name)
+			next.names = append(next.names, h)
+			nextTexts = append(nextTexts, h.name)
 		}
 		known := names.snapshot()
 		var lookup sync.WaitGroup
@@ -39,6 +40,7 @@ func TestMentionsAreNumberedAsByAMap(t *testing.T) {
 				t.Fatalf("%q is number %d, want %d", text, got, want[text])
 			}
 		}
-		waiting, texts = next, nextTexts
+		waiting = next
+		texts = nextTexts
 	}
 }

@@ -2,7 +2,9 @@ package gitlog
 
 import (
 	"bytes"
+	"math"
 	"regexp"
+	"slices"
 )
 
 // Date says which of a commit's two dates is its [Commit.Time].
@@ -28,80 +30,124 @@ type Options struct {
 	// Message, if not nil, sets [Commit.Matched] where it matches.
 	Message *regexp.Regexp
 	// MostPaths, if not 0, lets a listing of bare paths be cut once it has more
-	// than that many. The rest are still checked.
+	// than that many different files.
 	MostPaths int
 }
 
-// A parser turns a block's text into commits, whose names it leaves as text.
-type parser struct {
-	text
-	opts  Options
-	block *Block
-
+// parsed is what a block says. Its names are still text, and its commits'
+// extents are ranges of its own arrays.
+type parsed struct {
 	commits []Commit
 	fields  Fields
 	// ids has each commit's own, which may be empty, and then its parents'.
 	ids mentions
-	// paths and kinds have each change.
+	// The range of widths among the ids that must be compared.
+	narrowestID, widestID int
+	// paths and kinds have one element for each change.
 	paths mentions
 	kinds []Kind
-	// These have one for each commit, or none if they are not wanted.
+	// These have one name for each commit, or none if they are not wanted.
 	authors, tickets, subjects mentions
 	subtrees                   []string // A commit's Subtree counts these from 1.
-	message                    *Ticket  // Prepared from opts.Message.
-	spelled                    []byte   // Holds the names that are not in the text as they stand.
-
-	shown   Fields // Of the last commit.
-	counted struct{ pos, line int }
-	scratch []byte
+	arrows                     []arrowEntry
+	// oddPaths is set if a path that is new to the log is one that git would never print bare.
+	oddPaths bool
 }
 
-func (b *Block) parse(opts Options) error {
-	p := &b.parser
-	*p = parser{
-		text: text{data: b.data, endings: b.style.endings}, opts: opts, block: b, fields: NoCommits,
-		commits: p.commits[:0], ids: p.ids.emptied(), paths: p.paths.emptied(), kinds: p.kinds[:0],
-		authors: p.authors.emptied(), tickets: p.tickets.emptied(), spelled: p.spelled[:0], scratch: p.scratch,
-		subjects: p.subjects.emptied(), message: NewTicket(opts.Message),
+// emptied returns a value without commits that reuses the memory of p.
+func (p *parsed) emptied() parsed {
+	return parsed{
+		commits:     p.commits[:0],
+		fields:      NoCommits,
+		ids:         p.ids.emptied(),
+		narrowestID: sha256ID,
+		paths:       p.paths.emptied(),
+		kinds:       p.kinds[:0],
+		authors:     p.authors.emptied(),
+		tickets:     p.tickets.emptied(),
+		subjects:    p.subjects.emptied(),
 	}
-	p.counted.line = b.line
-	for pos := p.skipBlanks(0); pos < len(p.data); pos = p.skipBlanks(pos) {
-		p.commits, p.shown = append(p.commits, Commit{}), 0
-		if opts.Authors {
-			p.authors.names = append(p.authors.names, withHash(""))
-		}
-		if opts.Ticket != nil {
-			p.tickets.names = append(p.tickets.names, withHash(""))
-		}
-		if opts.Subjects {
-			p.subjects.names = append(p.subjects.names, withHash(""))
-		}
-		c := &p.commits[len(p.commits)-1]
-		c.parents.from, c.changes.from = uint32(len(p.ids.names)), uint32(len(p.paths.names))
-		var err error
-		if pos, err = b.style.header.parse(p, c, pos); err != nil {
+}
+
+// A parser reads the commits of one block.
+type parser struct {
+	in      scanner
+	out     *parsed
+	block   *Block
+	style   *style
+	opts    Options
+	strict  bool
+	message *filter // For opts.Message.
+
+	shown   Fields // What the commit at hand shows.
+	scratch []byte // Holds the message at hand.
+	// countedLines is how many lines of the block end before countedTo.
+	countedLines, countedTo int
+}
+
+// parse fills b.parsed. Unless strict, it does not ask whether a path is stray text.
+func (b *Block) parse(opts Options, strict bool) error {
+	b.parsed = b.parsed.emptied()
+	p := &parser{
+		in:      scanner{data: b.data, endings: b.style.endings},
+		out:     &b.parsed,
+		block:   b,
+		style:   b.style,
+		opts:    opts,
+		strict:  strict,
+		message: newFilter(opts.Message),
+	}
+	pos := p.in.skipBlanks(0)
+	for !p.in.atEnd(pos) {
+		end, err := p.parseCommit(pos)
+		if err != nil {
 			return err
 		}
-		c.parents.to, c.changes.to = uint32(len(p.ids.names)), uint32(len(p.paths.names))
-		c.Merge = c.parents.to-c.parents.from > 2
-		p.fields = p.fields.Join(p.shown)
+		pos = p.in.skipBlanks(end)
 	}
 	return nil
 }
 
-// keep returns a copy of some parts, joined, that lasts as long as the block.
-func (p *parser) keep(parts ...[]byte) []byte {
-	start := len(p.spelled)
-	for _, part := range parts {
-		p.spelled = append(p.spelled, part...)
+// parseCommit adds the commit at pos, and returns its end.
+func (p *parser) parseCommit(pos int) (int, error) {
+	out := p.out
+	if p.opts.Authors {
+		out.authors.add(nil)
 	}
-	return p.spelled[start:]
+	if p.opts.Ticket != nil {
+		out.tickets.add(nil)
+	}
+	if p.opts.Subjects {
+		out.subjects.add(nil)
+	}
+	out.commits = append(out.commits, Commit{})
+	c := &out.commits[len(out.commits)-1]
+	c.parents.from = uint32(out.ids.len())
+	c.changes.from = uint32(out.paths.len())
+	p.shown = 0
+	arrows := len(out.arrows)
+
+	end, err := p.style.header.parse(p, c, pos)
+	if err != nil {
+		return 0, err
+	}
+
+	c.parents.to = uint32(out.ids.len())
+	c.changes.to = uint32(out.paths.len())
+	c.Merge = p.parentCount(c) > 1
+	out.fields = out.fields.Join(p.shown)
+
+	// The parents on a "Merge:" line are compared only if the merge lists files.
+	compared := out.ids.names[c.parents.from:]
+	if !p.shown.Has(HasParents) && c.Empty() && len(out.arrows) == arrows {
+		compared = compared[:1]
+	}
+	for _, id := range compared {
+		out.narrowestID = min(out.narrowestID, len(id.name))
+		out.widestID = max(out.widestID, len(id.name))
+	}
+	return end, nil
 }
-
-func (p *parser) addID(id []byte) { p.ids.names = append(p.ids.names, withHash(view(id))) }
-
-// dropChanges forgets all but the block's first n.
-func (p *parser) dropChanges(n int) { p.paths.names, p.kinds = p.paths.names[:n], p.kinds[:n] }
 
 // addParents reads ids with spaces between them, and returns what follows.
 func (p *parser) addParents(list []byte) (rest []byte) {
@@ -111,86 +157,128 @@ func (p *parser) addParents(list []byte) (rest []byte) {
 		if n == 0 {
 			return list
 		}
-		p.addID(trimmed[:n])
+		p.out.ids.add(trimmed[:n])
 		list = trimmed[n:]
 	}
 }
 
+// parentCount returns how many parents the commit at hand has so far.
+func (p *parser) parentCount(c *Commit) int { return p.out.ids.len() - int(c.parents.from) - 1 }
+
 func (p *parser) setAuthor(name, email []byte) {
 	if p.opts.Authors {
-		p.authors.names[len(p.authors.names)-1] = withHash(view(p.keep(name, []byte(" <"), email, []byte(">"))))
+		p.out.authors.setLast(slices.Concat(name, []byte(" <"), email, []byte(">")))
 	}
 }
 
-// dates holds the text of a header's dates.
-type dates struct {
-	author, committer       []byte
-	hasAuthor, hasCommitter bool
+// decorate reads a list of decorations, such as "grafted, HEAD -> main, tag: v1".
+func (c *Commit) decorate(list []byte) {
+	for name := range bytes.SplitSeq(list, []byte(", ")) {
+		c.Grafted = c.Grafted || string(name) == "grafted"
+		c.Head = c.Head || string(name) == "HEAD" || hasPrefix(name, "HEAD -> ")
+	}
 }
 
-// setDates takes an empty date for 1970, as git does: it prints nothing for one that it cannot read.
-func (p *parser) setDates(c *Commit, shown *dates) {
-	author, n := parseDate(shown.author)
-	hasAuthor := shown.hasAuthor && n == len(shown.author)
-	committer, hasCommitter := author, false
-	if shown.hasCommitter {
-		committer, n = parseDate(shown.committer)
-		hasCommitter = n == len(shown.committer)
+// cutParenthesised splits "(a, b) rest", or "(a, b)" alone. The name of a branch
+// may hold a parenthesis, but no space.
+func cutParenthesised(text []byte) (inside, rest []byte) {
+	_, text, _ = bytes.Cut(text, []byte("("))
+	inside, rest, found := bytes.Cut(text, []byte(") "))
+	if !found {
+		inside = bytes.TrimSuffix(inside, []byte(")"))
 	}
-	if hasAuthor {
-		c.AuthorDay = author.localDay()
-	} else if hasCommitter {
-		c.AuthorDay = committer.localDay()
+	return inside, rest
+}
+
+// A dateField is a date of a header, which is unknown if the header lacks it
+// or has it in an inexact style.
+type dateField struct {
+	date  date
+	known bool
+}
+
+// readDate takes an empty date for 1970. Git prints nothing for a date that it
+// cannot read, and takes it for the same.
+func readDate(text []byte) dateField {
+	d, n := parseDate(text)
+	return dateField{date: d, known: n == len(text)}
+}
+
+func (p *parser) setDates(c *Commit, author, committer dateField) {
+	switch {
+	case author.known:
+		c.AuthorDay = author.date.localDay()
+	case committer.known:
+		c.AuthorDay = committer.date.localDay()
 	}
 	switch {
-	case hasCommitter && p.opts.Date != AuthorDate:
-		c.Time = committer.unix
+	case committer.known && p.opts.Date != AuthorDate:
+		c.Time = committer.date.unix
 		p.shown |= HasDate
-	case hasAuthor && p.opts.Date != CommitterDate:
-		c.Time = author.unix
+	case author.known && p.opts.Date != CommitterDate:
+		c.Time = author.date.unix
 		p.shown |= HasDate
 	}
 }
 
-// wantsMessage reports whether anything is to be kept of a message, given as it stands in the dump.
+// wantsMessage reports whether there may be anything to keep of a message,
+// given as it stands in the dump.
 func (p *parser) wantsMessage(text []byte) bool {
-	return p.opts.Subjects || p.opts.Ticket != nil && p.opts.Ticket.mayMatch(text) || p.message != nil && p.message.mayMatch(text)
+	return p.opts.Subjects ||
+		p.opts.Ticket != nil && p.opts.Ticket.filter.mayMatch(text) ||
+		p.message != nil && p.message.mayMatch(text)
 }
 
 // setMessage keeps what the options ask of a message, given without its indent.
 func (p *parser) setMessage(c *Commit, message []byte) {
 	if p.opts.Subjects {
 		paragraph, _, _ := bytes.Cut(message, []byte("\n\n"))
-		p.subjects.names[len(p.subjects.names)-1] = withHash(view(p.keep(bytes.ReplaceAll(paragraph, []byte("\n"), []byte(" ")))))
+		p.out.subjects.setLast(bytes.ReplaceAll(paragraph, newline, []byte(" ")))
 	}
 	if p.opts.Ticket != nil {
-		p.tickets.names[len(p.tickets.names)-1] = withHash(view(p.keep(p.opts.Ticket.key(message))))
+		p.out.tickets.setLast(bytes.Clone(p.opts.Ticket.key(message)))
 	}
-	c.Matched = p.message != nil && p.message.mayMatch(message) && p.opts.Message.Match(message)
+	if p.message != nil {
+		c.Matched = p.message.mayMatch(message) && p.opts.Message.Match(message)
+	}
 }
 
-// lineAt returns the number of the line that holds pos.
+// setLine notes that a commit's one-line header is at pos.
+func (p *parser) setLine(c *Commit, pos int) error {
+	line := p.lineAt(pos)
+	if line > math.MaxInt32 {
+		return overLimit("lines", math.MaxInt32)
+	}
+	c.Line = int32(line)
+	return nil
+}
+
+// lineAt returns the number, in the whole dump, of the line that holds pos.
 func (p *parser) lineAt(pos int) int {
-	if pos < p.counted.pos {
-		p.counted.pos, p.counted.line = 0, p.block.line
+	if pos < p.countedTo {
+		p.countedTo = 0
+		p.countedLines = 0
 	}
-	p.counted.line += bytes.Count(p.data[p.counted.pos:pos], []byte{'\n'})
-	p.counted.pos = pos
-	return p.counted.line
+	p.countedLines += bytes.Count(p.in.data[p.countedTo:pos], newline)
+	p.countedTo = pos
+	return p.block.firstLine + p.countedLines
 }
 
+// endsDump reports whether pos is the end of the whole dump.
+func (p *parser) endsDump(pos int) bool { return p.block.last && p.in.atEnd(pos) }
+
+// errorAt returns an error about the line at pos.
 func (p *parser) errorAt(pos int, cause, fix string) *Error {
-	line, _ := p.line(pos)
+	line, _ := p.in.line(pos)
 	return &Error{Line: p.lineAt(pos), Text: excerpt(line), Cause: cause, Fix: fix}
 }
 
-func excerpt(line []byte) string {
-	const most = 100
-	if len(line) > most {
-		return string(line[:most]) + "..."
+// strayAt is the error for a line that has no place where it stands.
+func (p *parser) strayAt(pos int) *Error {
+	line, _ := p.in.line(pos)
+	cause, fix := notAPath(line)
+	if cause == "" {
+		return p.errorAt(pos, causeStray, Remake)
 	}
-	return string(line)
+	return p.errorAt(pos, cause, fix)
 }
-
-// atEnd reports whether pos is the end of the whole dump.
-func (p *parser) atEnd(pos int) bool { return p.block.last && pos == len(p.data) }

@@ -2,6 +2,7 @@ package gitlog
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"regexp"
@@ -13,11 +14,13 @@ import (
 // A Pretty is a one-line header, as described to git log --pretty.
 type Pretty struct{ parts []part }
 
+// A part is a field of a header, or the fixed text between two fields.
 type part struct {
 	role    role
 	literal []byte
 }
 
+// A role is what a part tells.
 type role uint8
 
 const (
@@ -32,7 +35,7 @@ const (
 	subject
 	decorations
 	other
-	roles
+	roles // How many there are.
 )
 
 var placeholderRoles = map[role][]string{
@@ -53,11 +56,10 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 // ParsePretty reads the very string that was given to git log --pretty or
 // --format. It returns nil for git's named styles, which need no description.
 func ParsePretty(format string) (*Pretty, error) {
-	named := []string{"", "oneline", "short", "medium", "full", "fuller", "raw"}
-	if slices.Contains(named, format) {
+	switch format {
+	case "", "oneline", "short", "medium", "full", "fuller", "raw":
 		return nil, nil
-	}
-	if format == "reference" {
+	case "reference":
 		format = "%h (%s, %ad)"
 	}
 	rest, separated := strings.CutPrefix(format, "format:")
@@ -73,45 +75,55 @@ func ParsePretty(format string) (*Pretty, error) {
 	}
 	f := new(Pretty)
 	for rest != "" {
-		code, used := "", 1
-		if match := placeholder().FindStringSubmatch(rest); match != nil {
-			code, used = match[1], len(match[0])
+		token := placeholder().FindString(rest)
+		if token == "" {
+			token = rest[:1]
 		}
-		if err := f.add(code, rest[0]); err != nil {
+		if err := f.add(token); err != nil {
 			return nil, err
 		}
-		rest = rest[used:]
+		rest = rest[len(token):]
 	}
 	return f, nil
 }
 
-// add appends a placeholder, or the byte c if code is empty.
-func (f *Pretty) add(code string, c byte) error {
-	if len(code) == 3 && code[0] == 'x' {
-		_, _ = fmt.Sscanf(code, "x%x", &c) // The pattern has checked the digits.
-		code = ""
-	}
+var errSeveralLines = errors.New("this header has several lines, whose text cannot be told from paths")
+
+// add appends a placeholder, or a byte that stands for itself.
+func (f *Pretty) add(token string) error {
+	code := token[1:]
 	switch {
-	case c == '\n' || c == 0 || slices.Contains([]string{"n", "b", "B", "N", "GG", "+"}, code) || strings.HasPrefix(code, "(trailers"):
-		return errors.New("this header has several lines, whose text cannot be told from paths")
+	case code == "", code == "%":
+		return f.addByte(token[0])
+	case len(code) == len("x09") && code[0] == 'x':
+		decoded, _ := hex.DecodeString(code[1:]) // The pattern has checked the digits.
+		return f.addByte(decoded[0])
+	case slices.Contains([]string{"n", "b", "B", "N", "GG", "+"}, code), strings.HasPrefix(code, "(trailers"):
+		return errSeveralLines
 	case strings.HasSuffix(code, ")") && strings.ContainsAny(code[:1], "<>w"), code == " ", code == "-":
-		return fmt.Errorf("%%%s changes the text of the next field, which cannot be undone", code)
-	case strings.HasPrefix(code, "C"): // Colours are removed from the dump.
-	case code == "" || code == "%":
-		if n := len(f.parts); n == 0 || f.parts[n-1].role != literal {
-			f.parts = append(f.parts, part{role: literal})
-		}
-		last := &f.parts[len(f.parts)-1]
-		last.literal = append(last.literal, c)
-	default:
-		found := other
-		for r, codes := range placeholderRoles {
-			if slices.Contains(codes, code) && !f.has(r) {
-				found = r
-			}
-		}
-		f.parts = append(f.parts, part{role: found})
+		return fmt.Errorf("%s changes the text of the next field, which cannot be undone", token)
+	case code[0] == 'C': // Colours are removed from the dump.
+		return nil
 	}
+	found := other
+	for r, codes := range placeholderRoles {
+		if slices.Contains(codes, code) && !f.has(r) {
+			found = r
+		}
+	}
+	f.parts = append(f.parts, part{role: found})
+	return nil
+}
+
+func (f *Pretty) addByte(c byte) error {
+	if c == '\n' || c == 0 {
+		return errSeveralLines
+	}
+	if len(f.parts) == 0 || f.parts[len(f.parts)-1].role != literal {
+		f.parts = append(f.parts, part{role: literal})
+	}
+	last := &f.parts[len(f.parts)-1]
+	last.literal = append(last.literal, c)
 	return nil
 }
 
@@ -134,5 +146,82 @@ func (f *Pretty) undated() *Pretty {
 			parts[i].role = other
 		}
 	}
-	return &Pretty{parts}
+	return &Pretty{parts: parts}
+}
+
+// between returns the format with some text before and after it.
+func (f *Pretty) between(text []byte) *Pretty {
+	edge := []part{{role: literal, literal: text}}
+	return &Pretty{parts: slices.Concat(edge, f.parts, edge)}
+}
+
+// A match holds the text of each role in a header line.
+type match struct {
+	text                      [roles][]byte
+	authorDate, committerDate date
+	tries                     int
+	// pos and next are where the line starts and the next does, if it matched.
+	pos, next int
+}
+
+// match reports whether parts describe all of line.
+func (m *match) match(parts []part, line []byte) bool {
+	for i, p := range parts {
+		n := 0
+		switch p.role {
+		case literal:
+			if bytes.HasPrefix(line, p.literal) {
+				n = len(p.literal)
+			}
+		case id:
+			n = idLen(line)
+		case parents:
+			n = idListLen(line)
+		case authorDate:
+			m.authorDate, n = parseDate(line)
+		case committerDate:
+			m.committerDate, n = parseDate(line)
+		default:
+			return m.matchText(p.role, parts[i+1:], line)
+		}
+		if n == 0 && p.role != parents {
+			return false
+		}
+		m.text[p.role] = line[:n]
+		line = line[n:]
+	}
+	return len(line) == 0
+}
+
+// idListLen returns the length of the ids that line starts with, and of the
+// spaces between them. None is narrower than the first.
+func idListLen(line []byte) int {
+	width := idLen(line)
+	n := width
+	for n > 0 && byteAt(line, n) == ' ' && idLen(line[n+1:]) >= width {
+		n += 1 + idLen(line[n+1:])
+	}
+	return n
+}
+
+// matchText matches a field of free text and the parts after it. The field takes as little as it can.
+func (m *match) matchText(r role, after []part, line []byte) bool {
+	if len(after) == 0 {
+		m.text[r] = line
+		return true
+	}
+	const mostTries = 10_000 // Several text fields could otherwise take forever to fail.
+	for n := 0; n <= len(line) && m.tries < mostTries; n++ {
+		skip := bytes.Index(line[n:], after[0].literal)
+		if skip < 0 {
+			break
+		}
+		n += skip
+		m.tries++
+		if m.match(after, line[n:]) {
+			m.text[r] = line[:n]
+			return true
+		}
+	}
+	return false
 }

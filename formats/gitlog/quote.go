@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 )
 
+// In a quoted path, git writes each byte of escaped as a backslash and the letter below it.
 const (
 	escaped = "\a\b\t\n\v\f\r\"\\"
 	escapes = `abtnvfr"\`

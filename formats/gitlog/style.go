@@ -5,15 +5,16 @@ import (
 	"errors"
 )
 
-// A style is how one dump is written. Its first commits settle it.
+// A style is how one dump is written. A sample from its start settles it, whose
+// size has nothing to do with that of the blocks.
 type style struct {
-	header header
-	endings
-	structured    bool // Its entries are more than bare paths.
-	literalArrows bool // " => " is part of a path, and marks no rename.
-	// special marks the bytes that may start a blank line or a header.
-	special [256]bool
-	probing bool // Parsing stops at the first listing.
+	header     header
+	endings    endings
+	structured bool // Its entries are more than bare paths.
+	// opens marks the bytes that may start a blank line or a header.
+	opens [256]bool
+	// probing makes parsing stop at the first listing, with a listingFound.
+	probing bool
 }
 
 // A header is the part of a style that opens a commit.
@@ -21,11 +22,11 @@ type header interface {
 	// opensWith reports whether a header, uncoloured, may start with c.
 	opensWith(c byte) bool
 	// startsAt reports whether a commit is sure to start with the line at pos,
-	// whatever follows t. Blocks are cut there. pos is not 0.
-	startsAt(t *text, pos int) bool
+	// whatever follows the scanner's data. Blocks are cut there. pos is not 0.
+	startsAt(in *scanner, pos int) bool
 	// endsList reports whether the line at pos, in the place of a listing's
 	// first or a later entry, is the next header.
-	endsList(t *text, pos int, first bool) bool
+	endsList(in *scanner, pos int, first bool) bool
 	// parse reads the commit at pos, with its listing, and returns its end.
 	parse(p *parser, c *Commit, pos int) (int, error)
 }
@@ -35,40 +36,50 @@ type listingFound int
 
 func (listingFound) Error() string { return "listing found" }
 
-// errMore asks for a longer sample.
-var errMore = errors.New("the sample has no listing")
+// errShortSample asks for a longer sample.
+var errShortSample = errors.New("the sample has no listing")
 
-// detect finds the style of a dump from its start, or from all of it if whole.
-func detect(sample []byte, whole bool, pretty *Pretty) (*style, error) {
-	t := &text{data: sample, endings: endings{nul: true}}
-	start := (&text{data: sample}).skipBlanks(0)
-	first, next := t.line(start)
-	if !whole && len(sample)-next < 1<<10 {
-		return nil, errMore
+// detectStyle finds the style of a dump from its start, or from all of it if whole.
+func detectStyle(sample []byte, whole bool, pretty *Pretty) (*style, error) {
+	in := &scanner{data: sample}
+	start := in.skipBlanks(0)
+	in.endings.nul = true // Until more is known, a NUL ends a line too.
+	first, next := in.line(start)
+	const afterFirstLine = 1 << 10
+	if !whole && len(sample)-next < afterFirstLine {
+		return nil, errShortSample
 	}
-	s := &style{}
-	if s.header = s.detectHeader(t, start, pretty); s.header == nil {
-		return nil, unrecognised(sample[:next], first, pretty)
+	s := &style{header: detectHeader(in, start, pretty)}
+	if s.header == nil {
+		return nil, unrecognised(in, start, pretty)
 	}
-	for c := range len(s.special) {
-		s.special[c] = c <= ' ' || c == bomStart || s.header.opensWith(byte(c))
+	for i := range s.opens {
+		c := byte(i)
+		s.opens[c] = c <= ' ' || mayStartColour(c) || s.header.opensWith(c)
 	}
+
 	// A NUL marks -z only if it comes before the second commit.
 	if end := bytes.IndexByte(sample, 0); end >= 0 {
-		s.nul = s.lastStart(&text{data: sample[:end]}, start+1) < 0
+		s.endings.nul = s.lastStart(&scanner{data: sample[:end]}, start+1) < 0
 	}
+	switch s.header.(type) {
+	case *gitHeader:
+		s.endings.padded = bytes.HasSuffix(first, []byte(" "))
+	case *sokratesHeader:
+		s.endings = endings{padded: true}
+	}
+	in.endings = s.endings
+
 	line, oneLine := s.header.(*lineHeader)
-	s.padded = !oneLine && bytes.HasSuffix(first, []byte(" "))
-	t.endings = s.endings
 	if oneLine {
 		// A header such as %s can be told only from entries with a status.
-		line.structured = !line.distinct()
-		line.layout = detectLayout(line, t, start)
+		line.structured = !line.format.distinct()
+		line.layout = line.detectLayout(in, start)
 	}
 	if !whole {
-		t.data = sample[:max(0, s.lastStart(t, start+1))]
+		in.data = sample[:max(0, s.lastStart(in, start+1))]
 	}
-	err := s.detectListing(t, whole)
+	err := s.detectListing(in, whole)
 	if oneLine {
 		if line.structured && !s.structured {
 			return nil, &Error{Cause: "headers in the --pretty format cannot be told from paths", Fix: Remake}
@@ -81,46 +92,63 @@ func detect(sample []byte, whole bool, pretty *Pretty) (*style, error) {
 	return s, nil
 }
 
-// detectLayout looks at what surrounds the first listing.
-func detectLayout(h *lineHeader, t *text, pos int) layout {
-	for {
-		next, ok := h.matchAt(t, pos)
-		if !ok {
-			break
-		}
-		if pos = t.skipBlanks(next); pos > next {
-			return terminated
-		}
+// detectHeader returns the kind of header that is at start, or nil.
+func detectHeader(in *scanner, start int, pretty *Pretty) header {
+	commit, ok := commitLineAt(in, start)
+	if ok && (pretty == nil || authorFollows(in, commit.next)) {
+		return newGitHeader(in, start)
 	}
-	for pos < len(t.data) && !t.blank(pos) {
-		_, pos = t.entry(pos)
+	line, _ := in.line(start)
+	line = withoutColour(line)
+	if h := newLineHeader(line, pretty); h != nil {
+		return h
 	}
-	if t.skipBlanks(pos) < len(t.data) || len(h.parts) == 0 {
-		return separated
+	if _, ok := cutSokrates(line); ok && pretty == nil {
+		return newSokratesHeader(in.data[start:])
 	}
-	return tight
+	return nil
 }
 
-func (s *style) detectListing(t *text, whole bool) error {
-	parse := func(s style) error {
-		return (&Block{data: t.data, style: &s, line: 1, last: whole}).parse(Options{})
+// detectListing parses the sample up to its first listing, and sets s.structured by the entry there.
+func (s *style) detectListing(in *scanner, whole bool) error {
+	parseAs := func(s *style) error {
+		b := Block{data: in.data, style: s, firstLine: 1, last: whole}
+		return b.parse(Options{}, true)
 	}
 	probe := *s
 	probe.probing = true
-	err := parse(probe)
+	err := parseAs(&probe)
 	at, found := errors.AsType[listingFound](err)
 	switch {
 	case found:
-		entry, _ := t.entry(int(at))
+		entry, _ := in.entry(int(at))
+		s.structured = isStructured(entry, s.endings)
 		// With -z, a first file called DATA or M looks like a status.
-		if s.structured = isStructured(t, entry); s.structured && s.nul && !bytes.ContainsAny(entry, ":\t") {
-			s.structured = parse(*s) == nil
+		if s.structured && s.endings.nul && !bytes.ContainsAny(entry, ":\t") {
+			s.structured = parseAs(s) == nil
 		}
 		return nil
 	case err != nil:
 		return err
 	case !whole:
-		return errMore
+		return errShortSample
 	}
 	return &Error{Cause: "no commit in the dump lists any file", Fix: Remake}
+}
+
+// lastStart returns the last place from pos on where a commit is sure to start, or -1.
+// Only a forward search is fast, so it searches windows that double from the end.
+func (s *style) lastStart(in *scanner, pos int) int {
+	found := -1
+	end := len(in.data)
+	for window := 1 << 10; found < 0 && end > pos; window *= 2 {
+		from := max(pos, end-window)
+		for _, at := in.until(from-1, in.terminator()); at < end; _, at = in.until(at, in.terminator()) {
+			if s.opens[in.data[at]] && s.header.startsAt(in, at) {
+				found = at
+			}
+		}
+		end = from
+	}
+	return found
 }

@@ -7,65 +7,89 @@ import (
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Text returns the text of a dump, which may be packed with gzip or zstd and
-// may have a byte order mark. If so it is decoded, which is slower than reading.
-func Text(dump io.Reader) (text io.Reader, decoded bool, err error) {
-	unpacked, err := unpack(bufio.NewReader(dump))
+// A Text reads a dump, which may be packed with gzip or zstd and may have a byte
+// order mark, as plain text.
+type Text struct {
+	// Decoded is set if the text is not the dump's own bytes, and so is slower to read.
+	Decoded bool
+
+	reader io.Reader
+	frames *frameReader // Set for zstd.
+}
+
+// NewText reads the start of a dump, to learn how it was saved.
+func NewText(dump io.Reader) (*Text, error) {
+	t := new(Text)
+	unpacked, err := t.unpack(bufio.NewReader(dump))
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	buffered := bufio.NewReader(unpacked)
 	first, err := buffered.Peek(1)
-	if err != nil && !ended(err) {
-		return nil, false, err
+	if err != nil && !isEnd(err) {
+		return nil, err
 	}
+	t.reader = buffered
 	// No mark starts with ASCII, and the transformer costs a copy of every byte.
 	if len(first) > 0 && first[0] >= utf8.RuneSelf {
-		return transform.NewReader(bufio.NewReaderSize(buffered, 256<<10), unicode.BOMOverride(transform.Nop)), true, nil
+		t.reader = transform.NewReader(bufio.NewReaderSize(buffered, 256<<10), unicode.BOMOverride(transform.Nop))
+		t.Decoded = true
 	}
-	_, decoded = unpacked.(packed)
-	return buffered, decoded, nil
+	return t, nil
 }
 
-func unpack(dump *bufio.Reader) (io.Reader, error) {
+// Read implements [io.Reader].
+func (t *Text) Read(b []byte) (int, error) { return t.reader.Read(b) }
+
+// NextFrame returns a part of the dump that another goroutine may decode before
+// Read needs it. It returns nil if the dump has no such parts, or if as many as
+// ahead are waiting for Read. Its calls must not overlap with those of Read.
+func (t *Text) NextFrame(ahead int) *Frame {
+	if t.frames == nil || len(t.frames.queue) >= ahead {
+		return nil
+	}
+	return t.frames.enqueue()
+}
+
+func (t *Text) unpack(dump *bufio.Reader) (io.Reader, error) {
 	magic, err := dump.Peek(4)
-	if err != nil && !ended(err) {
+	if err != nil && !isEnd(err) {
 		return nil, err
 	}
 	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		t.Decoded = true
 		r, err := gzip.NewReader(dump)
-		return packed{r, "gzip"}, explain(err, "gzip")
-	case string(magic) == "\x28\xb5\x2f\xfd", len(magic) == 4 && string(magic[1:]) == "\x2a\x4d\x18": // A frame, or one to skip.
-		// Without concurrency it is faster, and holds nothing that needs closing.
-		r, err := zstd.NewReader(dump, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false))
-		return packed{r, "zstd"}, err
+		return unpacker{reader: r, format: "gzip"}, explain(err, "gzip")
+	case isZstd(magic):
+		t.Decoded = true
+		t.frames = &frameReader{dump: dump}
+		return unpacker{reader: t.frames, format: "zstd"}, nil
 	}
 	return dump, nil
 }
 
-// packed says which stream an error is in.
-type packed struct {
-	io.Reader
+// An unpacker says which kind of stream an error is in.
+type unpacker struct {
+	reader io.Reader
 	format string
 }
 
-func (p packed) Read(b []byte) (int, error) {
-	n, err := p.Reader.Read(b)
-	return n, explain(err, p.format)
+func (u unpacker) Read(b []byte) (int, error) {
+	n, err := u.reader.Read(b)
+	return n, explain(err, u.format)
 }
 
 func explain(err error, format string) error {
-	if err == nil || ended(err) {
+	if err == nil || isEnd(err) {
 		return err
 	}
 	return &Error{Cause: "the " + format + " stream is cut short or damaged (" + err.Error() + ")", Fix: "copy it again, or " + Remake}
 }
 
-// ended is false for a broken connection, whose error may wrap [io.EOF].
-func ended(err error) bool { return err == io.EOF } //nolint:errorlint
+// isEnd is false for a broken connection, whose error may wrap [io.EOF].
+func isEnd(err error) bool { return err == io.EOF } //nolint:errorlint

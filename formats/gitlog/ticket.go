@@ -9,13 +9,11 @@ import (
 	"unicode/utf8"
 )
 
-// A Ticket finds a pattern in messages. Package regexp takes some 20 ns a byte,
-// so a message is first searched for text that every match must hold: for
-// [A-Z]+-[0-9]+, a dash between a capital and a digit.
+// A Ticket finds the key of a ticket in messages. The key is the first capture
+// group that took part in the pattern's first match, or else the whole match.
 type Ticket struct {
-	pattern       *regexp.Regexp
-	literal       []byte
-	before, after []rune // Ranges of what must stand next to the literal; nil for anything.
+	pattern *regexp.Regexp
+	filter  *filter
 }
 
 // NewTicket prepares a pattern. It returns nil for nil.
@@ -23,27 +21,12 @@ func NewTicket(pattern *regexp.Regexp) *Ticket {
 	if pattern == nil {
 		return nil
 	}
-	t := &Ticket{pattern: pattern}
-	tree, _ := syntax.Parse(pattern.String(), syntax.Perl) // It has been compiled.
-	for tree.Op == syntax.OpCapture {
-		tree = tree.Sub[0]
-	}
-	if tree.Op != syntax.OpConcat {
-		return t
-	}
-	for i, part := range tree.Sub {
-		// A message is searched with its indents and line ends as they stand.
-		text := string(part.Rune)
-		if part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(text) > len(t.literal) && !strings.ContainsAny(text, "\n\ufffd") {
-			t.literal, t.before, t.after = []byte(text), required(tree.Sub, i-1), required(tree.Sub, i+1)
-		}
-	}
-	return t
+	return &Ticket{pattern: pattern, filter: newFilter(pattern)}
 }
 
-// key returns the first capture group that took part in the first match, or else the whole match.
+// key returns the key in a message, or nil.
 func (t *Ticket) key(message []byte) []byte {
-	if !t.mayMatch(message) {
+	if !t.filter.mayMatch(message) {
 		return nil
 	}
 	groups := t.pattern.FindSubmatch(message)
@@ -58,8 +41,52 @@ func (t *Ticket) key(message []byte) []byte {
 	return groups[0]
 }
 
-// required returns the class of a part that is one or more of it.
-func required(parts []*syntax.Regexp, i int) []rune {
+// A filter rules out most messages before a regular expression is run on them.
+// It looks for text that every match must hold: for [A-Z]+-[0-9]+, a dash between
+// a capital and a digit. Package regexp takes some 20 ns a byte, which is over
+// twenty times what all the rest of reading takes.
+type filter struct {
+	literal       []byte // nil if the pattern has no such text.
+	before, after []rune // Ranges of what must stand next to the literal; nil for anything.
+}
+
+// newFilter returns nil for nil.
+func newFilter(pattern *regexp.Regexp) *filter {
+	if pattern == nil {
+		return nil
+	}
+	tree, _ := syntax.Parse(pattern.String(), syntax.Perl) // It has been compiled.
+	parts := sequence(tree)
+	f := new(filter)
+	for i, part := range parts {
+		if part.Op != syntax.OpLiteral || part.Flags&syntax.FoldCase != 0 {
+			continue
+		}
+		// A message is searched with its indents and line ends as they stand.
+		text := string(part.Rune)
+		if len(text) > len(f.literal) && !strings.ContainsAny(text, "\n\ufffd") {
+			f.literal = []byte(text)
+			f.before = requiredClass(parts, i-1)
+			f.after = requiredClass(parts, i+1)
+		}
+	}
+	return f
+}
+
+// sequence returns the parts that a pattern matches one after another.
+func sequence(tree *syntax.Regexp) []*syntax.Regexp {
+	if tree.Op != syntax.OpConcat && tree.Op != syntax.OpCapture {
+		return []*syntax.Regexp{tree}
+	}
+	var parts []*syntax.Regexp
+	for _, sub := range tree.Sub {
+		parts = append(parts, sequence(sub)...)
+	}
+	return parts
+}
+
+// requiredClass returns the ranges of a part that is one or more of a class, or else nil.
+func requiredClass(parts []*syntax.Regexp, i int) []rune {
 	if i < 0 || i == len(parts) {
 		return nil
 	}
@@ -73,6 +100,7 @@ func required(parts []*syntax.Regexp, i int) []rune {
 	return part.Rune
 }
 
+// allows reports whether c may be a byte of a character in the class.
 func allows(class []rune, c byte) bool {
 	for bounds := range slices.Chunk(class, 2) {
 		if bounds[0] <= rune(c) && rune(c) <= bounds[1] {
@@ -83,16 +111,19 @@ func allows(class []rune, c byte) bool {
 }
 
 // mayMatch is false only for text without a match.
-func (t *Ticket) mayMatch(text []byte) bool {
-	for at := 0; t.literal != nil; at++ {
-		skip := bytes.Index(text[at:], t.literal)
+func (f *filter) mayMatch(text []byte) bool {
+	if f.literal == nil {
+		return true
+	}
+	for at := 0; ; at++ {
+		skip := bytes.Index(text[at:], f.literal)
 		if skip < 0 {
 			return false
 		}
 		at += skip
-		if end := at + len(t.literal); (at == 0 || allows(t.before, text[at-1])) && (end == len(text) || allows(t.after, text[end])) {
-			break
+		end := at + len(f.literal)
+		if (at == 0 || allows(f.before, text[at-1])) && (end == len(text) || allows(f.after, text[end])) {
+			return true
 		}
 	}
-	return true
 }

@@ -34,63 +34,135 @@ type Options struct {
 	BlockSize int
 }
 
-// A block of this size stays in a core's cache.
-const blockSize = 256 << 10
+const (
+	// blockSize is small enough for a block to stay in a core's cache.
+	blockSize = 256 << 10
+	// backlog is how many parsed blocks may wait for a slow one.
+	backlog = 64
+	// blocksAhead is how many blocks one worker unpacks in advance for the others.
+	blocksAhead = 4
+	// mostFramesAhead bounds the memory of frames that have been decoded in advance.
+	mostFramesAhead = 32
+)
+
+// A task is a frame to decode or a block to parse. The blocks are cut from the
+// text of the frames, so both kinds share one stream and the same workers.
+type task struct {
+	frame *gitlog.Frame
+	block *gitlog.Block
+}
 
 var blocks = sync.Pool{New: func() any { return new(gitlog.Block) }}
 
 // Read adds a dump to the log. Its size is a hint, and 0 if unknown.
 func (l *Log) Read(ctx context.Context, name string, dump io.Reader, size int64, opts Options, budget *work.Budget) error {
-	counted := &counter{Reader: dump}
-	text, decoded, err := gitlog.Text(counted)
+	counted := &counter{reader: dump}
+	text, err := gitlog.NewText(counted)
 	if err != nil {
 		return err
 	}
-	ahead := 0
-	if decoded {
-		ahead = 4
+	r := &reader{
+		log:         &l.Log,
+		opts:        opts.Options,
+		text:        text,
+		splitter:    gitlog.NewSplitter(text, cmp.Or(opts.BlockSize, blockSize), opts.Pretty),
+		framesAhead: min(2*(1+budget.Idle()), mostFramesAhead),
+		counted:     counted,
+		size:        size,
+		from:        len(l.Commits),
+		estimateAt:  2,
 	}
-	splitter := gitlog.NewSplitter(text, cmp.Or(opts.BlockSize, blockSize), opts.Pretty)
-	d := Dump{Name: name, From: len(l.Commits), Fields: gitlog.NoCommits}
-	done, estimateAt := 0, 2
-	err = work.Stream[*gitlog.Block]{
-		Next: func() (*gitlog.Block, error) {
-			b := blocks.Get().(*gitlog.Block)
-			if err := splitter.Next(b); err != nil {
-				blocks.Put(b) // Or each small dump would cost a new one.
-				return nil, err
-			}
-			return b, nil
-		},
-		Work: func(b *gitlog.Block) error { return l.Parse(b, opts.Options) },
-		Emit: func(b *gitlog.Block) error {
-			defer blocks.Put(b)
-			l.Append(b)
-			d.Fields = d.Fields.Join(b.Fields())
-			// Growing by what is left to read saves copies, and the garbage of each.
-			const stride = 16
-			if done++; done == estimateAt && size > 0 {
-				own := float64(len(l.Commits)-d.From) / float64(len(l.Commits)+1)
-				l.Grow(1 + own*(1.25*min(float64(size)/float64(counted.bytes.Load()), stride)-1))
-				estimateAt *= stride
-			}
-			return nil
-		},
-		Ahead:   ahead,
-		Backlog: 64,
-	}.Run(ctx, budget)
-	d.To = len(l.Commits)
-	l.Dumps = append(l.Dumps, d)
-	return err
+	stream := work.Stream[task]{Next: r.next, Work: r.work, Emit: r.emit, Backlog: backlog}
+	if text.Decoded {
+		stream.Ahead = blocksAhead
+	}
+	if err := stream.Run(ctx, budget); err != nil {
+		return err
+	}
+	fields, err := l.Finish()
+	if err != nil {
+		return err
+	}
+	l.Dumps = append(l.Dumps, Dump{Name: name, From: r.from, To: len(l.Commits), Fields: fields})
+	return nil
 }
 
+// A reader is the three steps of the stream that reads one dump.
+type reader struct {
+	log  *gitlog.Log
+	opts gitlog.Options
+
+	// These belong to next.
+	text        *gitlog.Text
+	splitter    *gitlog.Splitter
+	framesAhead int
+
+	// These belong to emit.
+	counted    *counter
+	size       int64
+	from       int // The dump's first commit.
+	appended   int // How many blocks are in the log.
+	estimateAt int
+}
+
+func (r *reader) next() (task, error) {
+	if frame := r.text.NextFrame(r.framesAhead); frame != nil {
+		return task{frame: frame}, nil
+	}
+	block := blocks.Get().(*gitlog.Block)
+	if err := r.splitter.Next(block); err != nil {
+		blocks.Put(block)
+		return task{}, err
+	}
+	return task{block: block}, nil
+}
+
+func (r *reader) work(t task) error {
+	if t.frame != nil {
+		t.frame.Decode()
+		return nil
+	}
+	return r.log.Parse(t.block, r.opts)
+}
+
+func (r *reader) emit(t task) error {
+	if t.frame != nil {
+		return nil
+	}
+	defer blocks.Put(t.block)
+	if err := r.log.Append(t.block); err != nil {
+		return err
+	}
+	r.appended++
+	if r.appended == r.estimateAt && r.size > 0 {
+		r.makeRoom()
+	}
+	return nil
+}
+
+// makeRoom grows the log by what the rest of the dump is likely to add. As the
+// first blocks may be unlike the rest, it trusts them only so far, and looks again
+// from there.
+func (r *reader) makeRoom() {
+	const (
+		mostGrowth = 16
+		margin     = 1.25
+	)
+	growth := margin * min(float64(r.size)/float64(r.counted.bytes.Load()), mostGrowth)
+	commits := len(r.log.Commits)
+	share := float64(commits-r.from) / float64(commits+1) // Earlier dumps do not grow.
+	r.log.Grow(1 + share*(growth-1))
+	r.estimateAt *= mostGrowth
+}
+
+// A counter counts the bytes that are read through it.
 type counter struct {
-	io.Reader
-	bytes atomic.Int64
+	reader io.Reader
+	bytes  atomic.Int64
 }
 
 func (c *counter) Read(b []byte) (int, error) {
-	n, err := c.Reader.Read(b)
+	n, err := c.reader.Read(b)
 	c.bytes.Add(int64(n))
 	return n, err
 }

@@ -3,14 +3,18 @@ package read
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/klauspost/compress/zstd"
 
 	"tandem/formats/gitlog"
 	"tandem/pipeline/internal/work"
@@ -21,14 +25,16 @@ import (
 func describe(dump []byte, pretty *gitlog.Pretty, blockSize, workers int) string {
 	budget := work.NewBudget(workers)
 	_ = budget.Acquire(context.Background())
-	log, opts := new(Log), Options{gitlog.Options{Authors: true, Ticket: ticket}, pretty, blockSize}
+	log := new(Log)
+	opts := Options{Options: everything, Pretty: pretty, BlockSize: blockSize}
 	if err := log.Read(context.Background(), "dump", bytes.NewReader(dump), int64(len(dump)), opts, budget); err != nil {
 		return "error: " + err.Error()
 	}
 	var b strings.Builder
-	fmt.Fprintln(&b, log.Dumps[0].Fields)
+	fmt.Fprintln(&b, log.Dumps[0].Fields, log.Abbreviated, log.Size())
 	for _, c := range log.Commits {
-		fmt.Fprintln(&b, c.ID, c.Line, c.Time, c.Merge, c.Grafted, log.Authors.At(c.Author), log.Tickets.At(c.Ticket), log.Parents(&c))
+		fmt.Fprintln(&b, c.ID, c.Line, c.Time, c.AuthorDay, c.Merge, c.Grafted, c.Head, c.Matched, log.Parents(&c))
+		fmt.Fprintln(&b, log.Authors.At(c.Author), log.Tickets.At(c.Ticket), log.Subjects.At(c.Subject), log.Subtrees.At(c.Subtree))
 		for _, change := range log.Changes(&c) {
 			fmt.Fprintf(&b, " %d %q\n", change.Kind(), log.Paths.At(change.Path()))
 		}
@@ -39,17 +45,24 @@ func describe(dump []byte, pretty *gitlog.Pretty, blockSize, workers int) string
 	return b.String()
 }
 
-var ticket = gitlog.NewTicket(regexp.MustCompile(`[a-z]+ [a-z]+$`))
+var everything = gitlog.Options{
+	Authors:  true,
+	Subjects: true,
+	Ticket:   gitlog.NewTicket(regexp.MustCompile(`[a-z]+ ([a-z]+)$`)),
+	Message:  regexp.MustCompile(`e t`),
+}
 
 func dialects(t testing.TB) map[string][]byte {
-	paths, err := filepath.Glob(filepath.Join(testkit.Root(), "testdata/dialects/dumps/*"))
-	if err != nil || len(paths) == 0 {
-		t.Fatal("no dumps", err)
-	}
 	dumps := map[string][]byte{}
-	for _, path := range paths {
-		dumps[filepath.Base(path)], err = os.ReadFile(path)
-		testkit.Must(t, err)
+	for _, pattern := range []string{"dialects/dumps/*", "habits/*.log", "habits/*.txt"} {
+		paths, err := filepath.Glob(filepath.Join(testkit.Root(), "testdata", pattern))
+		if err != nil || len(paths) == 0 {
+			t.Fatal("no dumps", err)
+		}
+		for _, path := range paths {
+			dumps[filepath.Base(path)], err = os.ReadFile(path)
+			testkit.Must(t, err)
+		}
 	}
 	return dumps
 }
@@ -78,7 +91,8 @@ func TestBlockBoundariesChangeNothing(t *testing.T) {
 
 // sameInAnyBlocks allows a damaged dump different errors, but not different commits.
 func sameInAnyBlocks(t *testing.T, dump []byte, pretty *gitlog.Pretty, size uint8) {
-	whole, cut := describe(dump, pretty, 4096, 1), describe(dump, pretty, int(size)+1, 1)
+	whole := describe(dump, pretty, 4096, 1)
+	cut := describe(dump, pretty, int(size)+1, 1)
 	if whole != cut && (!strings.HasPrefix(whole, "error: ") || !strings.HasPrefix(cut, "error: ")) {
 		t.Errorf("whole:\n%s\nin blocks:\n%s", whole, cut)
 	}
@@ -86,7 +100,11 @@ func sameInAnyBlocks(t *testing.T, dump []byte, pretty *gitlog.Pretty, size uint
 
 // head returns the first commits of a dump, as a small seed finds more.
 func head(dump []byte) []byte {
-	dump = dump[:min(len(dump), 900)]
+	const most = 900
+	if len(dump) <= most {
+		return dump
+	}
+	dump = dump[:most]
 	return dump[:max(bytes.LastIndex(dump, []byte("\n\n")), bytes.LastIndexByte(dump, 0), 300)+1]
 }
 
@@ -94,6 +112,8 @@ func FuzzDump(f *testing.F) {
 	for _, dump := range dialects(f) {
 		f.Add(head(dump), uint8(40))
 	}
+	f.Add([]byte("abcdef1 Folders\nM\td\nM\td/a\nR100\te\tf\nR100\te/b\tf/b\nabcdef2 More\nD\td\nA\td\nA\td/a\n"), uint8(9))
+	f.Add(announced(f, [][]byte{[]byte("abcdef1 One\na\nabcd"), []byte("ef2 Two\nb\n")}), uint8(9))
 	f.Fuzz(func(t *testing.T, dump []byte, size uint8) { sameInAnyBlocks(t, dump, nil, size) })
 }
 
@@ -110,6 +130,62 @@ func FuzzPretty(f *testing.F) {
 	})
 }
 
+// announced packs each part as a zstd frame with its size before it, as tandem dump does.
+func announced(t testing.TB, parts [][]byte) []byte {
+	encoder, err := zstd.NewWriter(nil, zstd.WithSingleSegment(true))
+	testkit.Must(t, err)
+	dump := []byte("\x54\x2a\x4d\x18\x02\x00\x00\x00{}")
+	for _, part := range parts {
+		frame := encoder.EncodeAll(part, nil)
+		dump = append(dump, "\x54\x2a\x4d\x18\x04\x00\x00\x00"...)
+		dump = binary.LittleEndian.AppendUint32(dump, uint32(len(frame)))
+		dump = append(dump, frame...)
+	}
+	return dump
+}
+
+func TestAnnouncedFrames(t *testing.T) {
+	dumps := dialects(t)
+	text := bytes.Repeat(dumps["plain.log"], 10)
+	framed := announced(t, slices.Collect(slices.Chunk(text, 5000)))
+	for _, workers := range []int{1, 4} {
+		if describe(framed, nil, 3000, workers) != describe(text, nil, 0, 1) {
+			t.Errorf("%d workers read something else from the frames", workers)
+		}
+		joined := slices.Concat(framed, dumps["zstd.log.zst"], framed)
+		if describe(joined, nil, 3000, workers) != describe(slices.Concat(text, dumps["plain.log"], text), nil, 0, 1) {
+			t.Errorf("%d workers read something else where a frame is not announced", workers)
+		}
+
+		flipped := slices.Clone(framed)
+		flipped[len(flipped)/2] ^= 1
+		lastAnnouncement := bytes.LastIndex(framed, []byte("\x54\x2a\x4d\x18"))
+		for name, damaged := range map[string][]byte{
+			"a flipped bit":               flipped,
+			"a cut in a frame":            framed[:len(framed)-9],
+			"a cut in an announcement":    framed[:lastAnnouncement+6],
+			"a cut after an announcement": framed[:lastAnnouncement+12],
+		} {
+			if got := describe(damaged, nil, 3000, workers); !strings.Contains(got, "zstd stream is cut short or damaged") {
+				t.Errorf("%s, with %d workers: got %.100s", name, workers, got)
+			}
+		}
+	}
+}
+
+func TestFramesAreHandedOutForDecoding(t *testing.T) {
+	text, err := gitlog.NewText(bytes.NewReader(announced(t, slices.Repeat([][]byte{[]byte("text")}, 9))))
+	testkit.Must(t, err)
+	handedOut := 0
+	for text.NextFrame(4) != nil {
+		handedOut++
+	}
+	// NewText has begun to read the first.
+	if handedOut != 3 {
+		t.Errorf("%d frames were handed out", handedOut)
+	}
+}
+
 // endless reads as some text, over and over.
 func endless(text string) io.Reader {
 	chunk := strings.Repeat(text, 1<<20)
@@ -121,8 +197,10 @@ func endless(text string) io.Reader {
 }
 
 func TestBrokenConnectionIsNoEnd(t *testing.T) {
-	for _, name := range []string{"plain.log", "gzip.log.gz", "zstd.log.zst"} {
-		dump := dialects(t)[name]
+	dumps := dialects(t)
+	dumps["frames"] = announced(t, [][]byte{dumps["plain.log"]})
+	for _, name := range []string{"plain.log", "gzip.log.gz", "zstd.log.zst", "frames"} {
+		dump := dumps[name]
 		broken := io.MultiReader(bytes.NewReader(dump), iotest.ErrReader(fmt.Errorf("connection lost: %w", io.EOF)))
 		err := new(Log).Read(t.Context(), name, broken, 0, Options{}, work.NewBudget(1))
 		if err == nil || !strings.Contains(err.Error(), "connection lost") {
