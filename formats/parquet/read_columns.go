@@ -56,8 +56,11 @@ func (r *Reader) Has(name string) bool {
 	return ok
 }
 
+// scanRows is the most rows of a batch. It lets all of a table's columns stay in the cache.
+const scanRows = 1024
+
 // Scan reads the named columns of any table from its first row to its last. It
-// calls visit with the same few thousand rows of each column, until visit
+// calls visit with the same run of rows from each column, until visit
 // returns an error. The reader owns the columns and their strings, which are
 // valid only during that call.
 func (r *Reader) Scan(ctx context.Context, names []string, visit func([]Column) error) error {
@@ -105,7 +108,7 @@ func scanGroup(ctx context.Context, chunks []parquet.ColumnChunk, groupRows int6
 			return context.Cause(ctx)
 		}
 		// A batch ends where any column's page does, so that no string is copied.
-		rows := int(min(left, batchRows))
+		rows := int(min(left, scanRows))
 		for i := range readers {
 			if err := readers[i].fill(); err != nil {
 				return fmt.Errorf("column %s: %w", names[i], err)

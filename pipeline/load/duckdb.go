@@ -18,6 +18,84 @@ import (
 	"time"
 )
 
+// A duckDBFile is a database in DuckDB.
+type duckDBFile struct {
+	path string // It is absolute.
+	wait time.Duration
+}
+
+// DuckDB would fill most of the machine's memory with its cache, so it is given
+// a limit, in MiB. It fails if a file's dictionaries alone need more than that,
+// and the load then starts again with a higher limit.
+const (
+	leastMemory = 80
+	mostMemory  = 64 * leastMemory
+)
+
+func (f duckDBFile) transact(ctx context.Context, work func(transaction) error) error {
+	if err := f.create(ctx); err != nil {
+		return err
+	}
+	for memory := leastMemory; ; memory *= 2 {
+		db, err := f.open(ctx, memory)
+		if err == nil {
+			err = complete(ctx, db, work)
+		}
+		if err == nil || memory == mostMemory || !outOfMemory.MatchString(err.Error()) {
+			return err
+		}
+	}
+}
+
+// These match what DuckDB says, on Unix and on Windows.
+var (
+	outOfMemory   = regexp.MustCompile(`Out of Memory Error|failed to (allocate data|pin block)|could not allocate block`)
+	heldByAnother = regexp.MustCompile(`Could not set lock on file|File is already open|used by another process`)
+)
+
+// open begins a transaction. The file's own lock keeps a second load out.
+func (f duckDBFile) open(ctx context.Context, memory int) (*duckDB, error) {
+	deadline := time.Now().Add(f.wait)
+	for {
+		db, err := startDuckDB(ctx, f.path, memory)
+		if err == nil || !heldByAnother.MatchString(err.Error()) {
+			return db, err
+		}
+		if time.Now().After(deadline) {
+			return nil, fmt.Errorf("another process still has %s open after %s; close it, or give a longer --wait: %w", f.path, f.wait, err)
+		}
+		select {
+		case <-time.After(250 * time.Millisecond):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// create makes an empty database unless the file exists. DuckDB makes a file
+// before it locks it, so two first loads could leave one that neither can open.
+// The file is therefore made aside, and linked into place when it is whole.
+func (f duckDBFile) create(ctx context.Context) error {
+	if _, err := os.Stat(f.path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	aside, err := os.MkdirTemp(filepath.Dir(f.path), ".tandem-")
+	if err != nil {
+		return fmt.Errorf("cannot create %s: %w", f.path, errors.Unwrap(err))
+	}
+	defer os.RemoveAll(aside)
+	empty := filepath.Join(aside, "empty.duckdb")
+	db, err := startDuckDB(ctx, empty, leastMemory)
+	if err != nil {
+		return err
+	}
+	db.close()
+	if err := os.Link(empty, f.path); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
 // A duckDB is a transaction in the duckdb program, which reads statements from a
 // pipe. If this process dies the pipe closes, and the program rolls back.
 //
@@ -31,63 +109,16 @@ type duckDB struct {
 	stderr bytes.Buffer
 }
 
-// duckDBSettings keep the program off the network, and its memory small.
-const duckDBSettings = `SET autoinstall_known_extensions = false; SET memory_limit = '128MiB'; SET threads = 1;
-	SET enable_external_file_cache = false`
-
-// heldByAnother matches what DuckDB says of a locked file, on Unix and on Windows.
-var heldByAnother = regexp.MustCompile(`Could not set lock on file|File is already open|used by another process`)
-
-func beginDuckDB(ctx context.Context, path string, wait time.Duration) (transaction, error) {
-	if err := createDuckDB(ctx, path); err != nil {
-		return nil, err
-	}
-	deadline := time.Now().Add(wait)
-	for {
-		// The file's own lock keeps a second load out.
-		db, err := startDuckDB(ctx, path)
-		switch {
-		case err == nil:
-			return db, nil
-		case !heldByAnother.MatchString(err.Error()):
-			return nil, err
-		case time.Now().After(deadline):
-			return nil, fmt.Errorf("another process still has %s open after %s; close it, or give a longer --wait: %w", path, wait, err)
-		}
-		select {
-		case <-time.After(250 * time.Millisecond):
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-	}
-}
-
-// createDuckDB makes an empty database unless the file exists. DuckDB makes a
-// file before it locks it, so two first loads could leave one that neither can
-// open. The file is therefore made aside, and linked into place when it is whole.
-func createDuckDB(ctx context.Context, path string) error {
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	aside, err := os.MkdirTemp(filepath.Dir(path), ".tandem-")
-	if err != nil {
-		return fmt.Errorf("cannot create %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.RemoveAll(aside)
-	empty := filepath.Join(aside, "empty.duckdb")
-	db, err := startDuckDB(ctx, empty)
-	if err != nil {
-		return err
-	}
-	db.close()
-	if err := os.Link(empty, path); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
-}
+// beginDuckDB keeps the program off the network and its memory small, and begins a transaction.
+const beginDuckDB = `
+	SET autoinstall_known_extensions = false;
+	SET enable_external_file_cache = false;
+	SET threads = 1;
+	SET memory_limit = '%dMiB';
+	BEGIN`
 
 // startDuckDB starts the program on the file at an absolute path, and begins a transaction.
-func startDuckDB(ctx context.Context, path string) (_ *duckDB, err error) {
+func startDuckDB(ctx context.Context, path string, memory int) (_ *duckDB, err error) {
 	db := new(duckDB)
 	// The empty start-up file stands in for the user's, which could change the form of the output.
 	db.cmd = exec.CommandContext(ctx, "duckdb", "-init", os.DevNull, "-batch", "-bail", "-list", "-noheader", path)
@@ -110,7 +141,7 @@ func startDuckDB(ctx context.Context, path string) (_ *duckDB, err error) {
 	}
 	err = db.cmd.Start()
 	if err == nil {
-		err = db.exec(ctx, duckDBSettings+"; BEGIN")
+		err = db.exec(ctx, fmt.Sprintf(beginDuckDB, memory))
 	}
 	if err != nil {
 		db.close()
@@ -206,8 +237,6 @@ func (db *duckDB) record(ctx context.Context, rows []repoRow) error {
 	}
 	return db.exec(ctx, "COPY tandem_repos FROM 'repos.json' (FORMAT json, ARRAY true)")
 }
-
-func (db *duckDB) commit(ctx context.Context) error { return db.exec(ctx, "COMMIT") }
 
 func (db *duckDB) close() {
 	db.stdin.Close()

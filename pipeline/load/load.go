@@ -56,7 +56,7 @@ func Run(ctx context.Context, out, target string, opts Options) ([]Result, error
 	if opts.KeepSnapshots < 0 {
 		return nil, outcome.Usagef("--keep-snapshots cannot be negative")
 	}
-	begin, err := parseTarget(target, opts.Wait)
+	db, err := parseTarget(target, opts.Wait)
 	if err != nil {
 		return nil, err
 	}
@@ -64,23 +64,37 @@ func Run(ctx context.Context, out, target string, opts Options) ([]Result, error
 	if err != nil {
 		return nil, err
 	}
-	tx, err := begin(ctx)
+	var results []Result
+	err = db.transact(ctx, func(tx transaction) (err error) {
+		results, err = update(ctx, tx, source, opts)
+		return err
+	})
 	if err != nil {
 		return nil, err
-	}
-	defer tx.close()
-
-	results, err := update(ctx, tx, source, opts)
-	if err != nil {
-		return nil, fmt.Errorf("nothing was changed: %w", err)
-	}
-	if err := tx.commit(ctx); err != nil {
-		return nil, fmt.Errorf("the load may not have been committed, so run it again: %w", err)
 	}
 	if slices.ContainsFunc(results, func(r Result) bool { return r.Err != nil }) {
 		return results, outcome.ErrFailed
 	}
 	return results, nil
+}
+
+// A database is the target of a load.
+type database interface {
+	// transact calls work in a transaction, and commits that if work succeeds.
+	// It may call work again, in a new transaction.
+	transact(ctx context.Context, work func(transaction) error) error
+}
+
+// complete does some work in a transaction, and then ends the transaction.
+func complete(ctx context.Context, tx transaction, work func(transaction) error) error {
+	defer tx.close()
+	if err := work(tx); err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
+	if err := tx.exec(ctx, "COMMIT"); err != nil {
+		return fmt.Errorf("the load may not have been committed, so run it again: %w", err)
+	}
+	return nil
 }
 
 // A transaction is open on a database, and keeps other loads out of it.
@@ -98,7 +112,6 @@ type transaction interface {
 	replace(ctx context.Context, repo string, t table, file *tableFile) error
 	// record replaces the rows of some repositories in tandem_repos, after the last call of replace.
 	record(ctx context.Context, rows []repoRow) error
-	commit(ctx context.Context) error
 	// close ends the transaction, and undoes it unless it was committed.
 	close()
 }

@@ -52,6 +52,8 @@ func TestLoad(t *testing.T) {
 		t.Run("stored versions", func(t *testing.T) { storedVersions(t, tandem, kind, newDatabase) })
 		if kind == "postgres" {
 			t.Run("only", func(t *testing.T) { postgresOnly(t, tandem, newDatabase) })
+		} else {
+			t.Run("huge names", func(t *testing.T) { hugeNames(t, newSite(t, tandem), newDatabase(t)) })
 		}
 	})
 }
@@ -196,14 +198,16 @@ func withoutNewest(dump string, commits int) string {
 
 // randomRuns loads a history as it grows and shrinks, under changing options.
 func randomRuns(t *testing.T, s site, db database) {
-	dump := testkit.Synthetic{Commits: 600, Files: 200, Seed: 1}.String()
+	dump := testkit.Synthetic{Commits: 400, Files: 120, Seed: 1}.String()
 	options := [][]string{
 		{"--period", "all,year"},
 		{"--measures"},
 		{"--min-shared", "2", "--compression", "zstd"},
-		{"--no-follow"},
+		{"--no-follow", "--tables", "pairs,changes"},
+		{"--details", "--changeset", "ticket", "--ticket", "BUG-[0-9]+", "--owners", "CODEOWNERS"},
 		{"--group-depth", "2"},
 	}
+	testkit.WriteFile(t, s.path("CODEOWNERS"), "* @all\n*.c @one @two\n")
 	dice := rand.New(rand.NewPCG(1, 2))
 	for round := range 2 * *rounds {
 		testkit.WriteFile(t, s.path("dumps/linux.log"), withoutNewest(dump, dice.IntN(60)))
@@ -277,6 +281,19 @@ func TestWaitsForADuckDBFileThatIsHeld(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Must(t, holder.Wait())
 	db.matches(t, format1)
+}
+
+// hugeNames has dictionaries that need more memory than DuckDB is given at first.
+func hugeNames(t *testing.T, s site, db database) {
+	var dump strings.Builder
+	folder := strings.Repeat("long/", 400)
+	for i := range 10_000 {
+		fmt.Fprintf(&dump, "%040x\n%s%d.c\n%[2]s%[3]d.h\n\n", i+1, folder, i)
+	}
+	testkit.WriteFile(t, s.path("dumps/wide.log"), dump.String())
+	s.states(0, "run", "dumps", "--out", "out", "--tables", "pairs", "--format", "parquet")
+	s.load(db)
+	same(t, "10000", db.query(t, "SELECT count(*) FROM tandem_pairs"))
 }
 
 func TestSaysThatDuckDBIsMissing(t *testing.T) {

@@ -20,30 +20,34 @@ import (
 	"tandem/formats/parquet"
 )
 
-// A postgres is a transaction in PostgreSQL.
-type postgres struct {
-	// Tables are compared at the same time, and take turns at the connection.
-	mu      sync.Mutex
-	conn    *pgx.Conn
-	written map[string]int // The rows inserted into each packed table.
-}
+// A postgresServer is a database in PostgreSQL.
+type postgresServer struct{ config *pgx.ConnConfig }
 
-func beginPostgres(ctx context.Context, config *pgx.ConnConfig) (transaction, error) {
+func (s postgresServer) transact(ctx context.Context, work func(transaction) error) error {
+	config := s.config.Copy()
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	// Named statements would not work through every connection pooler.
 	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	pg := &postgres{conn: conn, written: map[string]int{}}
 	// A second load waits for the lock, and must then see the first one's rows.
 	err = pg.exec(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('tandem load'))")
 	if err != nil {
 		pg.close()
-		return nil, err
+		return err
 	}
-	return pg, nil
+	return complete(ctx, pg, work)
+}
+
+// A postgres is a transaction in PostgreSQL.
+type postgres struct {
+	// Tables are compared at the same time, and take turns at the connection.
+	mu      sync.Mutex
+	conn    *pgx.Conn
+	written map[string]int // The rows inserted into each packed table.
 }
 
 func (pg *postgres) exec(ctx context.Context, sql string) error {
@@ -156,7 +160,7 @@ func (pg *postgres) sinksOf(ctx context.Context, repo string, t table, rows int6
 	if err != nil {
 		return nil, nil, err
 	}
-	return []sink{packed, &totals{periods: periods, files: files}}, append(t.packed.columns(), totalsColumns...), nil
+	return []sink{packed, newTotals(periods, files)}, append(t.packed.columns(), totalsColumns...), nil
 }
 
 // feed hands every row of some columns to each sink.
@@ -207,8 +211,6 @@ func (pg *postgres) analyze(ctx context.Context) error {
 	}
 	return nil
 }
-
-func (pg *postgres) commit(ctx context.Context) error { return pg.exec(ctx, "COMMIT") }
 
 func (pg *postgres) close() {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)

@@ -28,19 +28,22 @@ func postgresOnly(t *testing.T, tandem string, newDatabase server) {
 
 func secondNight(t *testing.T, tandem string, db database) {
 	s := newSite(t, tandem)
-	dump := testkit.Synthetic{Commits: 6000, Files: 1500, Seed: 2}.String()
-	for _, missing := range []int{6, 0} {
-		testkit.WriteFile(t, s.path("dumps/linux.log"), withoutNewest(dump, missing))
+	dump := testkit.Synthetic{Commits: 4000, Files: 600, Seed: 2}.String()
+	head := strings.Fields(dump)[1]
+	header := dump[strings.Index(dump, "\nAuthor:") : strings.Index(dump, "\n\n")+2]
+	landing := fmt.Sprintf("commit %040x %s%s    Add a file\n\nM\tMakefile\nA\tnew.c\n\n", 1, head, header)
+	for _, night := range []string{dump, landing + dump} {
+		testkit.WriteFile(t, s.path("dumps/linux.log"), night)
 		s.states(0, "run", "dumps", "--out", "out")
 		same(t, "linux changed", s.load(db))
 	}
 	db.matches(t, s.path("out"))
-	for _, name := range []string{"pairs", "file_totals"} {
+	for _, name := range []string{"pairs", "file_totals", "commits", "changes"} {
 		// A row's xmin is the transaction that wrote it.
 		share, err := strconv.ParseFloat(db.query(t,
 			"SELECT avg((xmin = (SELECT xmin FROM tandem_repos))::int) FROM tandem_packed_"+name), 64)
 		testkit.Must(t, err)
-		if share == 0 || share > 0.1 {
+		if share == 0 || share > 0.05 {
 			t.Errorf("the second night wrote %.0f%% of the packed %s", 100*share, name)
 		}
 	}

@@ -33,7 +33,7 @@ var tables = []table{
 		{name: "file", kind: text},
 		{name: "day", kind: date},
 	}}},
-	{"commits", &layout{name: "tandem_packed_commits", keysPerChunk: 128, fields: []field{
+	{manifest.CommitsTable, &layout{name: "tandem_packed_commits", keysPerChunk: 128, fields: []field{
 		{name: "changeset", kind: integer, key: true},
 		{name: "commit", kind: text},
 		{name: "day", kind: date},
@@ -42,7 +42,7 @@ var tables = []table{
 		{name: "author", kind: text},
 		{name: "subject", kind: text},
 	}}},
-	{"changes", &layout{name: "tandem_packed_changes", keysPerChunk: 64, fields: []field{
+	{manifest.ChangesTable, &layout{name: "tandem_packed_changes", keysPerChunk: 64, fields: []field{
 		{name: "changeset", kind: integer, key: true},
 		{name: "commit", kind: text},
 		{name: "day", kind: date},
@@ -50,7 +50,7 @@ var tables = []table{
 		{name: "path", kind: text, usually: "file"},
 		{name: "status", kind: text},
 	}}},
-	{"owners", &layout{name: "tandem_packed_owners", keysPerChunk: 64, fields: []field{
+	{manifest.OwnersTable, &layout{name: "tandem_packed_owners", keysPerChunk: 64, fields: []field{
 		{name: "file", kind: text, key: true},
 		{name: "owner", kind: text},
 	}}},
@@ -63,7 +63,7 @@ var (
 		{name: "period", kind: text, scalar: true},
 		{name: "total_commits", kind: integer, scalar: true},
 	}}
-	fileTotals = &layout{name: "tandem_packed_file_totals", keysPerChunk: 2, hasID: true, fields: []field{
+	fileTotals = &layout{name: "tandem_packed_file_totals", keysPerChunk: 4, hasID: true, fields: []field{
 		{name: "id", kind: bigint, key: true, scalar: true},
 		{name: "period", kind: text, scalar: true},
 		{name: "file", kind: text, scalar: true},
@@ -75,7 +75,7 @@ var (
 // columns chunk and repo, which each has.
 type layout struct {
 	name string
-	// fields starts with the key, by which the Parquet table is sorted.
+	// fields starts with the key. Rows with the same key must come together.
 	fields []field
 	// keysPerChunk is the mean length of a chunk, and a power of two. Short chunks
 	// rewrite less around a change, and long ones take less space.

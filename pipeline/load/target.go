@@ -1,7 +1,6 @@
 package load
 
 import (
-	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -35,15 +34,14 @@ func isPostgres(target string) bool {
 	return postgresURL.MatchString(target) || keywordString.MatchString(target)
 }
 
-// parseTarget returns the function that begins a transaction in a target. It
-// refuses one that is not clearly PostgreSQL or clearly a DuckDB file.
-func parseTarget(target string, wait time.Duration) (func(context.Context) (transaction, error), error) {
+// parseTarget refuses a target that is not clearly PostgreSQL or clearly a DuckDB file.
+func parseTarget(target string, wait time.Duration) (database, error) {
 	if isPostgres(target) {
 		config, err := parsePostgres(target)
-		return func(ctx context.Context) (transaction, error) { return beginPostgres(ctx, config) }, err
+		return postgresServer{config}, err
 	}
 	path, err := parseDuckDB(target)
-	return func(ctx context.Context) (transaction, error) { return beginDuckDB(ctx, path, wait) }, err
+	return duckDBFile{path: path, wait: wait}, err
 }
 
 func parsePostgres(target string) (*pgx.ConnConfig, error) {

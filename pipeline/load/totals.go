@@ -1,11 +1,9 @@
 package load
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
+	"hash/crc32"
 
 	"tandem/formats/parquet"
 )
@@ -13,131 +11,101 @@ import (
 // totalsColumns are the columns of the pairs table that are stored apart from the pairs.
 var totalsColumns = []string{"commits_1", "commits_2", "total_commits"}
 
-// A totals gathers the totals of each period and of each file as the pairs go
-// by. It does not take them from the files table, which a folder may lack. It
-// holds one period at a time.
+// A totals takes the totals of each period and of each file from the first pair
+// that has them. It does not use the files table, which a folder may lack. The
+// order in which files first appear changes little from night to night, and
+// that is all that a [differ] needs of keys that never repeat.
 type totals struct {
 	periods, files *differ
 
-	// The period that is being gathered, if commits has any files.
-	period       parquet.Strings
-	periodCode   int64
-	totalCommits int64
-	names        parquet.Strings
-	commits      []int64         // For each of names.
-	byID         map[int64]int64 // The index in names.
-
-	sides [2]side
+	// seen has the id of each file of the current period, with a checksum of its name.
+	seen   map[int64]uint32
+	period int64
+	sides  [2]side
+	out    batch
 }
 
-// A side remembers which strings of the column file_1 or file_2 have been
-// gathered. That spares nearly every pair a look-up in a map.
+// A side remembers which strings of the column file_1 or file_2 have been seen.
+// That spares nearly every pair a look-up in a map.
 type side struct {
-	strings  *parquet.Strings
-	gathered []bool
+	files, commits *vector
+	strings        *parquet.Strings
+	seen           []bool
+}
+
+func newTotals(periods, files *differ) *totals {
+	return &totals{periods: periods, files: files, out: newBatch(append(periodTotals.columns(), fileTotals.columns()...))}
 }
 
 func (t *totals) add(ctx context.Context, b batch) error {
+	t.sides[0].use(b["file_1"], b["commits_1"])
+	t.sides[1].use(b["file_2"], b["commits_2"])
 	periods := b["period"]
-	for from := 0; from < len(periods.codes); {
-		code := periods.codes[from]
-		if len(t.commits) == 0 || code != t.periodCode {
-			if err := t.endPeriod(ctx); err != nil {
+	var ids, names, commits, periodIndexes []int64
+	text := &parquet.Strings{Offsets: []uint32{0}}
+	for row, period := range periods.codes {
+		if t.seen == nil || period != t.period {
+			if err := t.startPeriod(ctx, b, row); err != nil {
 				return err
 			}
-			t.startPeriod(periods.column.Text(from), code, b["total_commits"].codes[from])
 		}
-		to := from + 1
-		for to < len(periods.codes) && periods.codes[to] == code {
-			to++
+		for i := range t.sides {
+			s := &t.sides[i]
+			index := s.files.column.Values[row]
+			if s.seen[index] {
+				continue
+			}
+			s.seen[index] = true
+			name := s.files.column.Text(row)
+			id := idOf(period, s.files.codes[row])
+			checksum := crc32.ChecksumIEEE(name)
+			if known, ok := t.seen[id]; ok {
+				// Among a million files, the chance that two have one id is 1 in 37 million.
+				if known != checksum {
+					return fmt.Errorf("%q has the same hash as another file; leave it out with tandem run --exclude", name)
+				}
+				continue
+			}
+			t.seen[id] = checksum
+			ids = append(ids, id)
+			names = append(names, int64(text.Len()))
+			commits = append(commits, s.commits.codes[row])
+			periodIndexes = append(periodIndexes, periods.column.Values[row])
+			text.Data = append(text.Data, name...)
+			text.Offsets = append(text.Offsets, uint32(len(text.Data)))
 		}
-		if err := t.gather(&t.sides[0], b["file_1"], b["commits_1"], from, to); err != nil {
-			return err
-		}
-		if err := t.gather(&t.sides[1], b["file_2"], b["commits_2"], from, to); err != nil {
-			return err
-		}
-		from = to
 	}
-	return nil
+	t.out["id"].set(parquet.Column{Values: ids})
+	t.out["period"].set(parquet.Column{Values: periodIndexes, Strings: periods.column.Strings})
+	t.out["file"].set(parquet.Column{Values: names, Strings: text})
+	t.out["commits"].set(parquet.Column{Values: commits})
+	return t.files.add(ctx, t.out)
 }
 
-func (t *totals) startPeriod(name []byte, code, totalCommits int64) {
-	t.period = parquet.Strings{Data: bytes.Clone(name), Offsets: []uint32{0, uint32(len(name))}}
-	t.periodCode = code
-	t.totalCommits = totalCommits
-	t.names = parquet.Strings{Data: t.names.Data[:0], Offsets: []uint32{0}}
-	t.commits = t.commits[:0]
-	t.byID = map[int64]int64{}
-	for i := range t.sides {
-		clear(t.sides[i].gathered)
-	}
-}
-
-func (t *totals) gather(s *side, files, commits *vector, from, to int) error {
+func (s *side) use(files, commits *vector) {
+	s.files = files
+	s.commits = commits
 	if s.strings != files.column.Strings {
 		s.strings = files.column.Strings
-		s.gathered = make([]bool, s.strings.Len())
+		s.seen = make([]bool, s.strings.Len())
 	}
-	for row := from; row < to; row++ {
-		index := files.column.Values[row]
-		if s.gathered[index] {
-			continue
-		}
-		s.gathered[index] = true
-		name := files.column.Text(row)
-		id := idOf(t.periodCode, files.codes[row])
-		if known, ok := t.byID[id]; ok {
-			// Among a million files, the chance of this is 1 in 37 million.
-			if other := t.names.At(int(known)); !bytes.Equal(name, other) {
-				return fmt.Errorf("%q and %q have the same hash; leave one out with tandem run --exclude", name, other)
-			}
-			continue
-		}
-		t.byID[id] = int64(len(t.commits))
-		t.commits = append(t.commits, commits.codes[row])
-		t.names.Data = append(t.names.Data, name...)
-		t.names.Offsets = append(t.names.Offsets, uint32(len(t.names.Data)))
-	}
-	return nil
 }
 
-// endPeriod hands the period's totals to the differs.
-func (t *totals) endPeriod(ctx context.Context) error {
-	if len(t.commits) == 0 {
-		return nil
+// startPeriod takes the total of the period that starts at a row.
+func (t *totals) startPeriod(ctx context.Context, b batch, row int) error {
+	periods := b["period"]
+	t.period = periods.codes[row]
+	t.seen = map[int64]uint32{}
+	for _, s := range t.sides {
+		clear(s.seen)
 	}
-	b := newBatch([]string{"id", "period", "total_commits", "file", "commits"})
-	b["id"].set(parquet.Column{Values: []int64{t.periodCode}})
-	b["period"].set(parquet.Column{Values: []int64{0}, Strings: &t.period})
-	b["total_commits"].set(parquet.Column{Values: []int64{t.totalCommits}})
-	if err := t.periods.add(ctx, b); err != nil {
-		return err
-	}
-
-	const batchRows = 8192
-	for ids := range slices.Chunk(slices.Sorted(maps.Keys(t.byID)), batchRows) {
-		indexes := make([]int64, len(ids))
-		commits := make([]int64, len(ids))
-		for i, id := range ids {
-			indexes[i] = t.byID[id]
-			commits[i] = t.commits[indexes[i]]
-		}
-		b["id"].set(parquet.Column{Values: ids})
-		b["period"].set(parquet.Column{Values: make([]int64, len(ids)), Strings: &t.period})
-		b["file"].set(parquet.Column{Values: indexes, Strings: &t.names})
-		b["commits"].set(parquet.Column{Values: commits})
-		if err := t.files.add(ctx, b); err != nil {
-			return err
-		}
-	}
-	return nil
+	t.out["id"].set(parquet.Column{Values: []int64{t.period}})
+	t.out["period"].set(parquet.Column{Values: periods.column.Values[row : row+1], Strings: periods.column.Strings})
+	t.out["total_commits"].set(parquet.Column{Values: b["total_commits"].codes[row : row+1]})
+	return t.periods.add(ctx, t.out)
 }
 
 func (t *totals) finish(ctx context.Context) error {
-	if err := t.endPeriod(ctx); err != nil {
-		return err
-	}
 	if err := t.periods.finish(ctx); err != nil {
 		return err
 	}
