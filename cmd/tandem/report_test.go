@@ -44,7 +44,7 @@ func TestUnusableFolders(t *testing.T) {
 		}, 2, "is not a folder"},
 		{"only TSV", func(t *testing.T, out string) {
 			explored(t, "", "run", "--format", "tsv", "--out", out, shopDump(t)).expect(t, 0)
-		}, 1, "shop: its results are table in Parquet; make them with tandem run --format"},
+		}, 1, "shop: its results have no"},
 		{"newer", damage("manifest/shop.json", func(string) string { return `{"format_version":99,"repo":{}}` }), 1, "upgrade Tandem"},
 		{"cut manifest", damage("manifest/shop.json", half), 1, "manifest/shop.json: damaged manifest"},
 		{"missing table", remove("renames/shop.parquet"), 1, "renames/shop.parquet is missing"},

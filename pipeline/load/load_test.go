@@ -130,7 +130,7 @@ func badOutputs(t *testing.T, s site, db database) {
 	testkit.WriteFile(t, s.path("out/manifest/newer.json"), `{"format_version":99}`)
 	testkit.WriteFile(t, s.path("out/files/mixed.parquet"), old["files/mixed.parquet"])
 	s.remove("out/pairs/lost.parquet")
-	says(t, s.loadFails(1, db), "cut.json: damaged", "format version 99", "mixed.parquet does not match", "lost.parquet", "table in Parquet", "1 changed")
+	says(t, s.loadFails(1, db), "cut.json: damaged", "format version 99", "mixed.parquet does not match", "lost.parquet", "not in Parquet", "1 changed")
 	same(t, "cut:ab good:ac lost:ab mixed:ab newer:ab text:ab", db.pairs(t))
 
 	s.remove("out/manifest/newer.json")
