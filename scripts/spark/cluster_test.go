@@ -62,11 +62,13 @@ func (c *cluster) ready(t *testing.T) {
 
 // descendants returns the command lines of all that a process has started, by id.
 func descendants(t *testing.T, pid int) map[int]string {
-	children, commands := map[int][]int{}, map[int]string{}
+	children := map[int][]int{}
+	commands := map[int]string{}
 	for line := range strings.Lines(testkit.Output(t, exec.Command("ps", "-Aww", "-o", "pid=,ppid=,args="))) {
 		var child, parent int
 		if _, err := fmt.Sscan(line, &child, &parent); err == nil {
-			children[parent], commands[child] = append(children[parent], child), line
+			children[parent] = append(children[parent], child)
+			commands[child] = line
 		}
 	}
 	found := map[int]string{}
@@ -97,7 +99,9 @@ type submission struct {
 func submit(t *testing.T, master, dir string, args ...string) *submission {
 	driver := testkit.Root() + "/scripts/spark/tandem_spark.py"
 	s := &submission{cmd: sparkCommand(t, "spark-submit", append([]string{"--master", master, driver}, args...)...)}
-	s.cmd.Dir, s.cmd.Stdout, s.cmd.Stderr = dir, &s.stdout, &s.stderr
+	s.cmd.Dir = dir
+	s.cmd.Stdout = &s.stdout
+	s.cmd.Stderr = &s.stderr
 	s.cmd.WaitDelay = 5 * time.Second
 	testkit.Must(t, s.cmd.Start())
 	t.Cleanup(func() { _ = s.cmd.Process.Kill() })

@@ -15,12 +15,23 @@ const parts = 4
 
 // A study is a folder with dumps, and what a local run makes of them.
 type study struct {
-	*cluster
+	cluster     *cluster
 	tandem, dir string
 	want        map[string]string
 }
 
-var studyArgs = []string{"--format", "parquet,tsv,arrow", "--period", "all,year", "--as-of", "2030-01-01", "held=held.log"}
+var studyArgs = []string{"--config", "etc/tandem.toml", "--format", "parquet,tsv,arrow", "held=held.log"}
+
+// studyConfig names a file beside itself, and has a window that --today must not move.
+const studyConfig = `
+period = ["all", "year", "3650d"]
+as-of = "2030-01-01"
+groups = "groups.txt"
+
+[[repos]]
+match = "org/*"
+max-files = 2
+`
 
 func TestCluster(t *testing.T) {
 	testkit.Python(t, "pyspark")
@@ -33,6 +44,8 @@ func TestCluster(t *testing.T) {
 		testkit.WriteFile(t, filepath.Join(s.dir, "dumps", name), content)
 	}
 	testkit.WriteFile(t, filepath.Join(s.dir, "held.log"), dumps["shop-api.log"])
+	testkit.WriteFile(t, filepath.Join(s.dir, "etc", "tandem.toml"), studyConfig)
+	testkit.WriteFile(t, filepath.Join(s.dir, "etc", "groups.txt"), "api => API\norders => Orders\ndb => Database\n")
 	s.runHere(t, "dumps")
 	s.want = testkit.Tree(t, filepath.Join(s.dir, "here"))
 
@@ -46,7 +59,7 @@ func TestCluster(t *testing.T) {
 		delete(got, "manifest/bad.json")
 		testkit.SameData(t, got, s.want)
 	})
-	t.Run("crashes are retried, and what is left undone is told", s.testFaults)
+	t.Run("crashes are retried, and what is left undone is told", s.cluster.testFaults)
 	var lost *testkit.Server
 	t.Run("a worker is lost on a shared folder", func(t *testing.T) {
 		lost = s.loseWorker(t, "--out", "shared", "dumps")
@@ -72,8 +85,8 @@ func (s study) runHere(t *testing.T, args ...string) string {
 }
 
 func (s study) submit(t *testing.T, args ...string) *submission {
-	s.ready(t)
-	return submit(t, s.url, s.dir, append(append([]string{"--tandem", s.tandem, "--parts", fmt.Sprint(parts)}, studyArgs...), args...)...)
+	s.cluster.ready(t)
+	return submit(t, s.cluster.url, s.dir, append(append([]string{"--tandem", s.tandem, "--parts", fmt.Sprint(parts)}, studyArgs...), args...)...)
 }
 
 // loseWorker runs the driver and kills a worker in the midst of a repository,
@@ -94,11 +107,11 @@ func (s study) loseWorker(t *testing.T, args ...string) *testkit.Server {
 		pipe, _ := os.OpenFile(held, os.O_WRONLY, 0) // Waits for the reader.
 		opened <- pipe
 	}()
-	s.master.Await(t, "a task to open the pipe", func() bool { return len(opened) > 0 })
+	s.cluster.master.Await(t, "a task to open the pipe", func() bool { return len(opened) > 0 })
 	defer (<-opened).Close()
 	testkit.Must(t, os.Rename(held+".real", held))
 
-	for _, worker := range s.workers {
+	for _, worker := range s.cluster.workers {
 		for _, command := range descendants(t, worker.Pid) {
 			if strings.Contains(command, flag) {
 				killAll(t, worker)
@@ -126,7 +139,7 @@ func (c *cluster) testFaults(t *testing.T) {
 	c.ready(t)
 	submit(t, c.url, dir, "--tandem", "./faulty", "--parts", "3", "--json", "--out", "out", "--period", "30d", "dumps").wait(t, 1,
 		"\ntandem: elsewhere: no manifest in out", "\nfatal error: out of memory\ntandem: part 2/3 did not finish",
-		`{"repo":"org/a","state":"changed"`, "--as-of=2", "1 changed, 1 failed")
+		`{"repo":"org/a","state":"changed"`, "--today=2", "1 changed, 1 failed")
 }
 
 func TestDriverPassesOnWrongUsage(t *testing.T) {

@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -20,7 +19,9 @@ from pathlib import Path
 from py4j.protocol import Py4JJavaError
 from pyspark import SparkContext, SparkFiles, TaskContext
 
-FAILED, USAGE, INTERRUPTED = 1, 2, 130
+FAILED = 1
+USAGE = 2
+INTERRUPTED = 130
 
 # Where the bucket is. The keys stay out of Spark, whose logs and pages show what it ships.
 SHIPPED = ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_DEFAULT_REGION")
@@ -56,7 +57,8 @@ class Job:
             capture_output=True,
             check=False,
         )
-        code, errors = done.returncode, done.stderr.decode(errors="replace").splitlines()
+        code = done.returncode
+        errors = done.stderr.decode(errors="replace").splitlines()
         repos = [json.loads(line) for line in done.stdout.split(b"\n")[:-1]]  # A kill may cut the last.
         bad_dump = code == FAILED and any(repo["state"] == "failed" for repo in repos)
         # Go exits with 2 after a crash too, but then it prints a trace.
@@ -79,16 +81,16 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--json", action="store_true", help="print each repository's state as a line of JSON")
     parser.add_argument("--part", help=argparse.SUPPRESS)
     options, args = parser.parse_known_args()
-    options.tandem = shutil.which(options.tandem) or parser.error(f"--tandem: no program {options.tandem}")
+    binary = shutil.which(options.tandem)
+    if binary is None:
+        parser.error(f"--tandem: no program {options.tandem}")
+    options.tandem = binary
     if options.parts < 1 or options.part:
         parser.error("give --parts from 1 up, and no --part")
     if "-" in args or any(arg.endswith("=-") for arg in args):
         parser.error("tasks cannot read standard input; give a file")
-    # Tasks may start on different days, so windows get one end. An --as-of of the
-    # user's comes later and wins. Other runs get none, and stay up to date tomorrow.
-    if re.search(r"--period[ =]\S*\dd|--preset[ =](sokrates|review)", " ".join(args)):
-        args.insert(0, f"--as-of={datetime.now(timezone.utc).date()}")
-    return options, [f"--out={options.out}", *args]
+    # Tasks may start on different days, so they are told which day it is.
+    return options, [f"--out={options.out}", f"--today={datetime.now(timezone.utc).date()}", *args]
 
 
 def run_parts(binary: Path, parts: int, args: list[str]) -> list[Outcome]:
