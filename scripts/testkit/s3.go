@@ -104,13 +104,17 @@ func (s *S3) Ready(t testing.TB) {
 func UseS3Endpoint(t testing.TB, endpoint string) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
-			t.Setenv(name, "")
+			t.Setenv(name, "") // This restores it afterwards.
+			Must(t, os.Unsetenv(name))
 		}
 	}
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	t.Setenv("AWS_CONFIG_FILE", os.DevNull)
 	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
-	t.Setenv("AWS_ENDPOINT_URL", endpoint)
+	// The clients that fetch keys heed only the variables of their own services.
+	for _, service := range []string{"", "_STS", "_SSO", "_SSO_OIDC", "_SIGNIN"} {
+		t.Setenv("AWS_ENDPOINT_URL"+service, endpoint)
+	}
 	t.Setenv("AWS_ACCESS_KEY_ID", S3KeyID)
 	t.Setenv("AWS_SECRET_ACCESS_KEY", S3Secret)
 }
