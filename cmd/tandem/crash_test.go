@@ -5,8 +5,11 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path"
@@ -21,40 +24,39 @@ import (
 	"tandem/scripts/testkit"
 )
 
-var kills = flag.Int("kills", 20, "how many runs TestKilledRuns kills")
+var kills = flag.Int("kills", 12, "how many runs TestCrashes kills in each store")
 
 // twoNights is two sets of inputs, and the data files of a clean run on each.
 type twoNights struct {
-	binary string
-	args   [2][]string
-	clean  [2]map[string]string
-	took   time.Duration
+	args  [2][]string
+	clean [2]map[string]string
 }
 
 func newTwoNights(t *testing.T) *twoNights {
-	n := &twoNights{binary: testkit.Binary(t)}
-	for night := range n.args {
+	n := new(twoNights)
+	// Each night has outputs that the other lacks.
+	for night, flags := range [][]string{{"--period=all,year"}, {"--format=parquet,tsv,arrow"}} {
 		in := t.TempDir()
 		for repo := range 4 {
-			dump := testkit.Synthetic{Commits: 1500, Files: 800, Seed: uint64(10*night + repo)}
+			dump := testkit.Synthetic{Commits: 400, Files: 800, Seed: uint64(10*night + repo)}
 			testkit.WriteFile(t, filepath.Join(in, fmt.Sprint(repo, ".log")), dump.String())
 		}
-		// Each night has outputs that the other lacks.
-		n.args[night] = []string{"run", "--quiet", "--period", []string{"all,year", "all"}[night], "--format", []string{"parquet,tsv", "parquet,tsv,arrow"}[night], in, "--out"}
-		out, start := t.TempDir(), time.Now()
+		n.args[night] = append([]string{"run", "--quiet", in}, flags...)
+		out := t.TempDir()
 		testkit.Output(t, n.command(night, out))
-		n.took, n.clean[night] = max(n.took, time.Since(start)), dataFiles(t, out)
+		n.clean[night] = dataFiles(t, testkit.Tree(t, out))
 	}
 	return n
 }
 
 func (n *twoNights) command(night int, out string) *exec.Cmd {
-	return exec.Command(n.binary, append(slices.Clip(n.args[night]), out)...)
+	cmd := exec.Command("tandem", append(slices.Clip(n.args[night]), "--out", out)...)
+	cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0")
+	return cmd
 }
 
-// dataFiles returns all but the manifests, which must be whole.
-func dataFiles(t *testing.T, out string) map[string]string {
-	files := testkit.Tree(t, out)
+// dataFiles removes the manifests, which must be whole, from an output folder's files.
+func dataFiles(t *testing.T, files map[string]string) map[string]string {
 	for name, data := range files {
 		if _, ok := manifest.KeyOf(name); ok {
 			_, err := manifest.Parse([]byte(data))
@@ -65,32 +67,70 @@ func dataFiles(t *testing.T, out string) map[string]string {
 	return files
 }
 
-func TestKilledRuns(t *testing.T) {
-	n, out, dice := newTwoNights(t), t.TempDir(), rand.New(rand.NewPCG(1, 1))
-	hit := 0
-	for round := 0; hit < *kills && round < 20**kills; round++ {
-		cmd := n.command(round%2, out)
+// A crashSite is an output folder that runs are killed in, or share.
+type crashSite struct {
+	nights *twoNights
+	out    string
+	tree   func(t testing.TB, out string) map[string]string
+}
+
+func TestCrashes(t *testing.T) {
+	nights := newTwoNights(t)
+	t.Run("local", crashSite{nights, t.TempDir(), testkit.Tree}.test)
+	t.Run("S3", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("starts a server")
+		}
+		server := testkit.StartS3(t)
+		crashSite{nights, server.Use(t), server.Tree}.test(t)
+	})
+}
+
+func (s crashSite) test(t *testing.T) {
+	dice := rand.New(rand.NewPCG(1, 1))
+	stored := 0 // It is the night whose outputs are in the folder.
+	testkit.Output(t, s.nights.command(1, s.out))
+	start := time.Now()
+	testkit.Output(t, s.nights.command(stored, s.out))
+	took := time.Since(start)
+
+	killed := 0
+	for round := 0; killed < *kills; round++ {
+		if round > 20**kills {
+			t.Fatalf("only %d runs were killed in time", killed)
+		}
+		cmd := s.nights.command(1-stored, s.out)
 		testkit.Must(t, cmd.Start())
-		time.Sleep(time.Duration(dice.Int64N(int64(2 * n.took))))
+		time.Sleep(time.Duration(dice.Int64N(int64(took))))
 		_ = cmd.Process.Kill()
 		if cmd.Wait() != nil {
-			hit++
+			killed++
 		}
-		for name, data := range dataFiles(t, out) {
-			if path.Base(name)[0] != '.' && data != n.clean[0][name] && data != n.clean[1][name] {
-				t.Fatalf("round %d: %s is not whole", round, name)
-			}
-		}
-		// The next run may be of either night.
-		for _, night := range []int{dice.IntN(2), round % 2} {
-			if testkit.Output(t, n.command(night, out)); !maps.Equal(dataFiles(t, out), n.clean[night]) {
-				t.Fatalf("round %d: the next run differs from a clean one", round)
-			}
+		stored = dice.IntN(2)
+		s.recovers(t, stored)
+	}
+
+	for range max(*kills/4, 1) {
+		rival := s.nights.command(0, s.out)
+		rival.Args = append(rival.Args, "--force")
+		testkit.Must(t, rival.Start())
+		testkit.Output(t, s.nights.command(1, s.out))
+		testkit.Must(t, rival.Wait())
+		s.recovers(t, dice.IntN(2))
+	}
+}
+
+// recovers checks that every file is whole, and that a run then leaves just what a clean one would.
+func (s crashSite) recovers(t *testing.T, night int) {
+	t.Helper()
+	clean := s.nights.clean
+	for name, data := range dataFiles(t, s.tree(t, s.out)) {
+		if path.Base(name)[0] != '.' && (data == "" || data != clean[0][name] && data != clean[1][name]) {
+			t.Fatalf("%s is not whole", name)
 		}
 	}
-	if hit < *kills {
-		t.Errorf("only %d runs were killed in time", hit)
-	}
+	testkit.Output(t, s.nights.command(night, s.out))
+	testkit.SameData(t, dataFiles(t, s.tree(t, s.out)), clean[night])
 }
 
 func (n *twoNights) failsAndLosesNothing(t *testing.T, cmd *exec.Cmd, out, cause string) {
@@ -98,15 +138,16 @@ func (n *twoNights) failsAndLosesNothing(t *testing.T, cmd *exec.Cmd, out, cause
 	if cmd.ProcessState.ExitCode() != 1 || strings.Count(string(message), cause) != 4 || strings.Count(string(message), "\n") != 4 {
 		t.Errorf("exit code %d with:\n%s", cmd.ProcessState.ExitCode(), message)
 	}
-	if !maps.Equal(dataFiles(t, out), n.clean[0]) {
+	if !maps.Equal(dataFiles(t, testkit.Tree(t, out)), n.clean[0]) {
 		t.Error("the earlier outputs changed")
 	}
 }
 
 func TestFailedWrites(t *testing.T) {
-	n, out := newTwoNights(t), t.TempDir()
+	n := newTwoNights(t)
+	out := t.TempDir()
 	testkit.Output(t, n.command(0, out))
-	limited := exec.Command("sh", append([]string{"-c", `ulimit -f 60; exec "$@"`, "sh"}, n.command(1, out).Args...)...)
+	limited := exec.Command("sh", append([]string{"-c", `ulimit -f 16; exec "$@"`, "sh"}, n.command(1, out).Args...)...)
 	n.failsAndLosesNothing(t, limited, out, "file too large")
 
 	t.Run("full disk", func(t *testing.T) {
@@ -135,8 +176,43 @@ func TestSignalsStopARunThatWaitsForInput(t *testing.T) {
 		testkit.Must(t, testkit.Synthetic{Commits: 2000, Files: 100}.Dump(input))
 		testkit.Must(t, cmd.Process.Signal(signal))
 		_ = cmd.Wait()
-		if left := testkit.Tree(t, out); cmd.ProcessState.ExitCode() != 128+int(signal) || len(left) > 0 {
+		left := testkit.Tree(t, out)
+		if cmd.ProcessState.ExitCode() != 128+int(signal) || len(left) > 0 {
 			t.Errorf("%v: exit code %d, leaving %q", signal, cmd.ProcessState.ExitCode(), left)
+		}
+	}
+}
+
+// The server falls silent at the first request, or at the first upload.
+func TestSIGTERMStopsARunThatWaitsForS3(t *testing.T) {
+	dump := filepath.Join(testkit.Root(), "testdata/samples/shop-api.log")
+	for _, silentAt := range []string{http.MethodGet, http.MethodPut} {
+		waiting := make(chan bool, 100)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case r.Method == silentAt:
+				_, _ = io.Copy(io.Discard, r.Body)
+				waiting <- true
+				<-r.Context().Done()
+			case r.URL.Query().Has("list-type"):
+				fmt.Fprint(w, "<ListBucketResult></ListBucketResult>")
+			default:
+				testkit.RefuseS3(w, r, http.StatusNotFound, "NoSuchKey", "")
+			}
+		}))
+		defer server.Close()
+		testkit.UseS3Endpoint(t, server.URL)
+		cmd := exec.Command("tandem", "run", "--out", "s3://bucket/out", dump)
+		testkit.Must(t, cmd.Start())
+		<-waiting
+		testkit.Must(t, cmd.Process.Signal(syscall.SIGTERM))
+		signalled := time.Now()
+		// A run that waited for its connection to time out would take 15 seconds.
+		defer time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
+		_ = cmd.Wait()
+		t.Logf("silent at %s: stopped after %v", silentAt, time.Since(signalled))
+		if code := cmd.ProcessState.ExitCode(); code != 128+int(syscall.SIGTERM) {
+			t.Errorf("silent at %s: exit code %d", silentAt, code)
 		}
 	}
 }
