@@ -48,6 +48,11 @@ func runOnClones(ctx context.Context, paths []string, opts Options) ([]Result, e
 	if len(clones) > 1 && opts.prints() && opts.Combine == "" {
 		return nil, usagef("%d clones need --out, as standard output holds one", len(clones))
 	}
+	for _, clone := range clones {
+		if clone.Err != nil && opts.Prune {
+			return nil, fmt.Errorf("%w; nothing was done, as --prune would remove whatever it holds", clone.Err)
+		}
+	}
 	perClone, err := checkCloneRules(clones, &opts)
 	if err != nil {
 		return nil, err

@@ -28,3 +28,6 @@ func usagef(format string, args ...any) error { return outcome.Usagef(format, ar
 // ErrFailed means that some repositories failed, and the rest were published.
 // Each one's [Result] has its cause.
 var ErrFailed = outcome.ErrFailed
+
+// A NotPrunedError says why [Options.Prune] removed nothing. It matches [ErrFailed].
+type NotPrunedError = outcome.NotPrunedError

@@ -2,8 +2,11 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +14,8 @@ import (
 	"tandem/formats/gitlog"
 	"tandem/formats/lists"
 	"tandem/formats/manifest"
+	"tandem/formats/state"
+	"tandem/pipeline/internal/store"
 )
 
 // A repository is a name and its dumps.
@@ -23,15 +28,17 @@ type repository struct {
 
 // An inventory turns inputs into repositories.
 type inventory struct {
-	opts  *Options
-	part  part
-	byKey map[string]*repository
-	stdin bool
+	opts        *Options
+	part        part
+	byKey       map[string]*repository
+	stdin       bool
+	brokenLinks []string
 }
 
 // findRepositories returns the repositories of all parts, by name.
-func findRepositories(ctx context.Context, inputs []string, opts *Options, part part) ([]*repository, error) {
-	v := &inventory{opts: opts, part: part, byKey: map[string]*repository{}}
+func (r *run) findRepositories(ctx context.Context, inputs []string) ([]*repository, error) {
+	opts := &r.opts
+	v := &inventory{opts: opts, part: r.part, byKey: map[string]*repository{}}
 	if opts.InputsFrom != "" {
 		more, err := v.readInputs(ctx)
 		if err != nil {
@@ -50,6 +57,7 @@ func findRepositories(ctx context.Context, inputs []string, opts *Options, part 
 	if len(v.byKey) > 1 && opts.prints() && opts.Combine == "" {
 		return nil, usagef("%d repositories need --out, as standard output holds one", len(v.byKey))
 	}
+	r.brokenLinks = v.brokenLinks
 	return slices.SortedFunc(maps.Values(v.byKey), func(a, b *repository) int { return strings.Compare(a.name, b.name) }), nil
 }
 
@@ -72,7 +80,9 @@ func (v *inventory) readInputs(ctx context.Context) (inputs []string, err error)
 func (v *inventory) addInput(ctx context.Context, input string) error {
 	name, address, named := strings.Cut(input, "=")
 	if !named || isRemote(name) || exists(input) {
-		name, address, named = "", input, false
+		name = ""
+		address = input
+		named = false
 	}
 	if address == "" || named && name == "" {
 		return usagef("%q is not PATH or NAME=PATH", input)
@@ -82,7 +92,8 @@ func (v *inventory) addInput(ctx context.Context, input string) error {
 		if v.stdin {
 			return usagef("standard input can be read only once")
 		}
-		base, v.stdin = "stdin", true
+		base = "stdin"
+		v.stdin = true
 	}
 	if !named {
 		name = base
@@ -92,9 +103,11 @@ func (v *inventory) addInput(ctx context.Context, input string) error {
 		return v.add(name, named, &source{address: address})
 	}
 	s := describe(ctx, address, v.opts.Stdin)
-	if maybeFolder := s.err != nil && !isDump; maybeFolder && v.opts.Prune {
+	maybeFolder := s.err != nil && !isDump
+	if maybeFolder && v.opts.Prune {
 		return fmt.Errorf("%w; nothing was done, as --prune would remove whatever it holds", s.explain(s.err))
-	} else if maybeFolder && !named && v.part.n > 1 {
+	}
+	if maybeFolder && !named && v.part.n > 1 {
 		return fmt.Errorf("%w; nothing was done, as it may hold repositories of this part", s.explain(s.err))
 	}
 	if !s.Dir {
@@ -108,25 +121,48 @@ func (v *inventory) addFolder(ctx context.Context, folder *source, name string, 
 	if err != nil {
 		return err
 	}
-	found := false
+	dumps := map[string]bool{} // By the names that they give.
+	var sources []*source
 	for _, file := range files {
 		own, isDump := dumpName(file.Name)
 		address := under(folder.address, file.Name)
-		// "._" starts what macOS puts beside a file on other systems.
-		if !isDump || strings.HasPrefix(filepath.Base(own), "._") || v.isOutput(address) {
-			continue
+		base := path.Base(file.Name)
+		switch {
+		case strings.HasPrefix(base, "._"): // macOS puts these beside files on other systems.
+		case isDump && !v.isOutput(address):
+			dumps[own] = true
+			sources = append(sources, &source{address: address, store: folder.store, Info: file, err: file.Err})
+		case file.Err != nil && !strings.HasPrefix(base, "."): // Editors mark open files with hidden links to nothing.
+			v.brokenLinks = append(v.brokenLinks, "the link "+address)
 		}
-		if found = true; !named {
-			name = own
+	}
+	for _, file := range files {
+		own, isState := strings.CutSuffix(file.Name, state.Suffix)
+		address := under(folder.address, own+state.LogSuffix)
+		if isState && !dumps[own] && awaitsDump(ctx, address) {
+			sources = append(sources, &source{address: address, Info: store.Info{Name: own + state.LogSuffix}, err: fs.ErrNotExist})
 		}
-		if err := v.add(name, named, &source{address: address, store: folder.store, Info: file}); err != nil {
+	}
+	if len(sources) == 0 {
+		return usagef("%s holds no dump: no file ends in .log or .txt, with or without .gz or .zst", folder.address)
+	}
+	for _, s := range sources {
+		if !named {
+			name, _ = dumpName(s.Name)
+		}
+		if err := v.add(name, named, s); err != nil {
 			return err
 		}
 	}
-	if !found {
-		return usagef("%s holds no dump: no file ends in .log or .txt, with or without .gz or .zst", folder.address)
-	}
 	return nil
+}
+
+// awaitsDump reports whether a dump is missing because its clone has failed, or
+// may have. Otherwise it was removed, or the state file beside it is another program's.
+func awaitsDump(ctx context.Context, address string) bool {
+	record, err := readState(ctx, address)
+	unreadable := errors.As(err, new(*fs.PathError)) || errors.Is(err, manifest.ErrNewer)
+	return unreadable || record != nil && record.Status == manifest.Failed
 }
 
 // isOutput reports whether address is ranked text of an earlier run into a folder among the inputs.

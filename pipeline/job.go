@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -25,6 +27,8 @@ type job struct {
 
 	textSize int64 // An estimate of the dumps' size unpacked.
 	progress *progress
+	// badInput says that the job ended because an input was missing or unreadable.
+	badInput bool
 }
 
 func newJob(r *run, name string, p *plan, repos []*repository) *job {
@@ -64,7 +68,7 @@ func (j *job) execute(ctx context.Context) Result {
 	if err != nil {
 		return Result{Repo: j.name, State: Failed, Err: err}
 	}
-	defer publication.Close() // What it leaves, the next run clears.
+	defer publication.Close()
 	err = work.Guard(func() (err error) {
 		result, err = j.update(ctx, publication)
 		return err
@@ -72,36 +76,51 @@ func (j *job) execute(ctx context.Context) Result {
 	if err == nil {
 		return result
 	}
-	result = Result{Repo: j.name, State: Failed, Err: err}
-	if ctx.Err() == nil {
-		var recordErr error
-		if result.Manifest, recordErr = publication.Fail(err); recordErr != nil {
-			result.Err = fmt.Errorf("%w (nor could the manifest record this)", err)
-		}
+	if ctx.Err() != nil {
+		return Result{Repo: j.name, State: Failed, Err: err}
 	}
-	return result
+	return j.recordFailure(publication, err)
+}
+
+// recordFailure marks the last run's manifest as failed, or makes one that says only that.
+func (j *job) recordFailure(publication *publish.Publication, cause error) Result {
+	m := manifest.Manifest{FormatVersion: manifest.FormatVersion, Repo: j.name}
+	if publication.Previous != nil {
+		m = *publication.Previous
+	}
+	markFailed(&m, cause)
+	if publication.Amend(&m) != nil {
+		return Result{Repo: j.name, State: Failed, Err: fmt.Errorf("%w (nor could the manifest record this)", cause)}
+	}
+	return Result{Repo: j.name, State: Failed, Err: cause, Manifest: &m}
 }
 
 // update brings the stored outputs up to date.
 func (j *job) update(ctx context.Context, publication *publish.Publication) (Result, error) {
-	m := j.newManifest()
-	unchanged := Result{Repo: j.name, State: Unchanged, Manifest: publication.Previous}
+	opts := &j.run.opts
+	previous := publication.Previous
 	inputs, err := j.openInputs(ctx)
 	if err != nil {
-		return Result{}, err
+		return Result{}, j.inputError(err)
+	}
+	// A failed clone's old dump is counted only where that is asked for, or is better than nothing.
+	cloneErr := inputs.cloneFailure()
+	if cloneErr != nil && previous != nil && previous.Outputs != nil && !opts.Force {
+		return Result{}, cloneErr
 	}
 
-	reason := publish.Forced
-	if !j.run.opts.Force && j.run.opts.Records == nil {
+	m := j.newManifest()
+	reason := "forced"
+	if !opts.Force && opts.Records == nil && cloneErr == nil {
 		reason = publication.Stale(ctx, m, func(was []manifest.File) bool { return inputs.match(ctx, was) })
 	}
 	if reason == publish.UpToDate {
-		return unchanged, nil
+		return j.keep(publication, inputs)
 	}
 
 	h, err := inputs.load(ctx, j.plan.rules)
 	if err != nil {
-		return Result{}, err
+		return Result{}, j.inputError(cmp.Or(cloneErr, err))
 	}
 	m.Inputs = inputs.fingerprints(h)
 	// A pipe's content is known only now. So is that of an object stored anew,
@@ -110,16 +129,46 @@ func (j *job) update(ctx context.Context, publication *publish.Publication) (Res
 		reason = publication.Stale(ctx, m, func(was []manifest.File) bool { return slices.Equal(was, m.Inputs) })
 	}
 	if reason == publish.UpToDate {
-		return unchanged, nil
+		return j.keep(publication, inputs)
 	}
-	if dump, emptied := publication.Emptied(m.Inputs); emptied && !j.run.opts.Force {
-		return Result{}, fmt.Errorf("%s: the dump is empty, where the last run had commits; use --force if that is right", dump)
+	if previous != nil && !opts.Force {
+		if err := inputs.checkShrinkage(m.Inputs, previous.Inputs, opts.MaxShrink); err != nil {
+			return Result{}, j.inputError(err)
+		}
 	}
 
 	if err := j.countAndWrite(ctx, h, m, publication.Create); err != nil {
 		return Result{}, err
 	}
-	return Result{Repo: j.name, State: Changed, Reason: string(reason), Manifest: m, Hints: h.Facts().Hints}, publication.Commit(m)
+	result := j.finish(h, m, inputs, reason)
+	return result, publication.Commit(ctx, m)
+}
+
+// inputError notes that err came from the inputs. A clone that failed is
+// accounted for by its record, and so hides no repository from the run.
+func (j *job) inputError(err error) error {
+	j.badInput = !errors.As(err, new(*cloneError))
+	return err
+}
+
+// keep leaves the outputs as they are, and brings the clones' state up to date in their manifest.
+func (j *job) keep(publication *publish.Publication, inputs *jobInputs) (Result, error) {
+	m := *publication.Previous
+	result := Result{Repo: j.name, State: Unchanged, Manifest: &m}
+	if inputs.describeClones(&m) {
+		return result, publication.Amend(&m)
+	}
+	return result, nil
+}
+
+// finish completes the manifest of new outputs. They count as failed if their dump is a failed clone's.
+func (j *job) finish(h *history.History, m *manifest.Manifest, inputs *jobInputs, reason string) Result {
+	inputs.describeClones(m)
+	if err := inputs.cloneFailure(); err != nil {
+		markFailed(m, err)
+		return Result{Repo: j.name, State: Failed, Err: err, Manifest: m}
+	}
+	return Result{Repo: j.name, State: Changed, Reason: reason, Manifest: m, Hints: h.Facts().Hints}
 }
 
 // print is a job without an output folder.
@@ -130,12 +179,15 @@ func (j *job) print(ctx context.Context) (Result, error) {
 	}
 	h, err := inputs.load(ctx, j.plan.rules)
 	if err != nil {
-		return Result{}, err
+		return Result{}, cmp.Or(inputs.cloneFailure(), err)
 	}
 	m := j.newManifest()
 	m.Inputs = inputs.fingerprints(h)
 	toText := func(string) (io.WriteCloser, error) { return unclosed{j.run.opts.Text}, nil }
-	return Result{Repo: j.name, State: Changed, Manifest: m, Hints: h.Facts().Hints}, j.countAndWrite(ctx, h, m, toText)
+	if err := j.countAndWrite(ctx, h, m, toText); err != nil {
+		return Result{}, err
+	}
+	return j.finish(h, m, inputs, ""), nil
 }
 
 type unclosed struct{ io.Writer }

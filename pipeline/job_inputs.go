@@ -1,11 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
 
 	"tandem/formats/manifest"
+	"tandem/formats/state"
 	"tandem/pipeline/history"
 	"tandem/pipeline/internal/publish"
 )
@@ -24,6 +26,7 @@ type dumpInput struct {
 	source *source
 	member string // Its repository, in a combined history.
 	digest publish.Digest
+	record *state.Record // What tandem dump left beside it, or nil.
 }
 
 func (j *job) openInputs(ctx context.Context) (*jobInputs, error) {
@@ -33,28 +36,62 @@ func (j *job) openInputs(ctx context.Context) (*jobInputs, error) {
 		if in.combined {
 			rules.Groups, member = j.plan.rules.Groups, repo.name
 		}
-		inputs, fingerprints, err := j.run.lists.of(ctx, repo, rules)
+		first := len(in.dumps)
+		for _, source := range repo.dumps {
+			record, err := readState(ctx, source.address)
+			if err != nil {
+				return nil, err
+			}
+			in.dumps = append(in.dumps, &dumpInput{source: source, member: member, record: record})
+		}
+		inputs, fingerprints, err := j.run.lists.of(ctx, repo, rules, in.dumps[first].record != nil)
 		if err != nil {
-			return nil, err
+			return nil, cmp.Or(in.cloneFailure(), err) // A clone that was never dumped has no lists.
 		}
 		for _, fingerprint := range fingerprints {
 			fingerprint.Repo = member
 			in.lists = append(in.lists, fingerprint)
 		}
-		for _, source := range repo.dumps {
-			dump := &dumpInput{source: source, member: member}
-			in.dumps = append(in.dumps, dump)
-			open := func() (io.ReadCloser, error) { return source.open(ctx, io.MultiWriter(&dump.digest, j.progress)) }
-			inputs.Dumps = append(inputs.Dumps, history.Dump{Name: source.address, Size: source.Size, Open: open})
+		for _, dump := range in.dumps[first:] {
+			open := func() (io.ReadCloser, error) {
+				dump.digest = publish.Digest{}
+				return dump.source.open(ctx, io.MultiWriter(&dump.digest, j.progress))
+			}
+			inputs.Dumps = append(inputs.Dumps, history.Dump{Name: dump.source.address, Size: dump.source.Size, Open: open})
 		}
+		// The list that tandem dump wrote is right even if the head has none of the history's files.
+		inputs.ListedMustMatch = !j.run.opts.Force && (inputs.Living == nil || !slices.Equal(inputs.Listed, inputs.Living))
 		inputs.Today = j.run.today
 		in.members = append(in.members, history.Member{Name: repo.name, Inputs: inputs, Rules: rules.HistoryRules})
 	}
 	return in, nil
 }
 
-// load reads the dumps.
+// load reads the dumps. Only then does it show whether someone has replaced a
+// dump of tandem dump's, in which case it reads them again without that one's living files.
 func (in *jobInputs) load(ctx context.Context, rules Rules) (*history.History, error) {
+	h, err := in.loadOnce(ctx, rules)
+	if err != nil {
+		return nil, err
+	}
+	replaced := false
+	first := 0
+	for i := range in.members {
+		inputs := &in.members[i].Inputs
+		dump := in.dumps[first]
+		if inputs.Living != nil && !dump.isOwn(dump.source.fingerprint(&dump.digest)) {
+			inputs.Living = nil
+			replaced = true
+		}
+		first += len(inputs.Dumps)
+	}
+	if replaced {
+		return in.loadOnce(ctx, rules)
+	}
+	return h, nil
+}
+
+func (in *jobInputs) loadOnce(ctx context.Context, rules Rules) (*history.History, error) {
 	if in.combined {
 		return history.Combine(ctx, in.members, rules.HistoryRules)
 	}

@@ -110,7 +110,8 @@ func (c *listCache) check(ctx context.Context, rules Rules) error {
 }
 
 // of returns the inputs that a repository's lists give, and their fingerprints.
-func (c *listCache) of(ctx context.Context, repo *repository, rules Rules) (history.Inputs, []manifest.File, error) {
+// hasState says that tandem dump left a record beside its first dump.
+func (c *listCache) of(ctx context.Context, repo *repository, rules Rules, hasState bool) (history.Inputs, []manifest.File, error) {
 	var found []*list
 	for _, kind := range listKinds {
 		l, err := c.find(ctx, kind, repo, kind.address(rules))
@@ -120,7 +121,7 @@ func (c *listCache) of(ctx context.Context, repo *repository, rules Rules) (hist
 		found = append(found, l)
 	}
 	listed, listedErr := listedBeside(ctx, repo, rules)
-	living, livingErr := livingBeside(ctx, repo)
+	living, livingErr := livingBeside(ctx, repo, hasState)
 
 	var inputs history.Inputs
 	var fingerprints []manifest.File
@@ -160,11 +161,11 @@ func listedBeside(ctx context.Context, repo *repository, rules Rules) (*list, er
 }
 
 // livingBeside returns the files at the head, if tandem dump wrote them beside a repository's one dump.
-func livingBeside(ctx context.Context, repo *repository) (*list, error) {
-	stem, ok := strings.CutSuffix(repo.dumps[0].address, state.LogSuffix)
-	if !ok || len(repo.dumps) > 1 || describe(ctx, stem+state.Suffix, nil).err != nil {
+func livingBeside(ctx context.Context, repo *repository, hasState bool) (*list, error) {
+	if !hasState || len(repo.dumps) > 1 {
 		return nil, nil
 	}
+	stem := strings.TrimSuffix(repo.dumps[0].address, state.LogSuffix)
 	s := describe(ctx, stem+state.FilesSuffix, nil)
 	if errors.Is(s.err, fs.ErrNotExist) {
 		return nil, nil

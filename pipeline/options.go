@@ -7,6 +7,7 @@ import (
 	"tandem/pipeline/dump"
 	"tandem/pipeline/history"
 	"tandem/pipeline/internal/count"
+	"tandem/pipeline/internal/prune"
 )
 
 // Options says what to count and where it goes. Start from [Defaults] or
@@ -44,7 +45,16 @@ type Options struct {
 	// Part is "K/N", or empty for all repositories.
 	Part string
 
+	// Today is the day that windows count back from where the rules have no AsOf.
+	// It is empty for the present day in UTC.
+	Today string
+
 	Force, Prune bool
+	// MaxPrune and MaxShrink are percentages: of the stored repositories that Prune
+	// may remove at once, and of its commits that a dump may lose from one run to the next.
+	MaxPrune, MaxShrink float64
+	// DryRun does all the work and gives the same results, but changes nothing in Out.
+	DryRun bool
 	// ListAbsent adds a result for each repository in Out that is not among the inputs.
 	ListAbsent bool
 	MaxPairs   int64
@@ -103,6 +113,8 @@ func Defaults() Options {
 			Compression:  "snappy",
 			Top:          10_000,
 		},
-		MaxPairs: 10_000_000_000,
+		MaxPairs:  10_000_000_000,
+		MaxPrune:  prune.DefaultMax,
+		MaxShrink: 10,
 	}
 }

@@ -182,6 +182,11 @@ func (o *Options) check() error {
 	var check validate.Checker
 	check.NotNegative("max-pairs", float64(o.MaxPairs))
 	check.UpTo("workers", float64(o.Workers), 4096)
+	check.UpTo("max-prune", o.MaxPrune, 100)
+	check.UpTo("max-shrink", o.MaxShrink, 100)
+	if o.Today != "" {
+		check.Date("today", o.Today)
+	}
 	_, err := parsePart(o.Part)
 	check.Flag("part", err)
 	check.Forbid(o.Combine != "" && o.Part != "", "--combine makes one history, which --part cannot divide")

@@ -227,11 +227,12 @@ func TestFilesListAsPeopleSaveIt(t *testing.T) {
 	} {
 		equal(t, brief(t, dump, with(list)), "caf\u00e9.md src/a.go 1 1 1")
 	}
-	equal(t, brief(t, dump, with("")), "")
-	opts := pipeline.Defaults()
-	with("caf\xe9.md\nsrc/a.go\n")(&opts)
-	_, err := printed(dump, opts)
-	refused(t, err, "save the list as UTF-8")
+	for list, want := range map[string]string{"": "names no file of the history", "caf\xe9.md\nsrc/a.go\n": "save the list as UTF-8"} {
+		opts := pipeline.Defaults()
+		with(list)(&opts)
+		_, err := printed(dump, opts)
+		refused(t, err, want)
+	}
 }
 
 func TestDumpsJoinWhateverTheirAbbreviations(t *testing.T) {

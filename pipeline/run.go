@@ -25,6 +25,8 @@ type run struct {
 	shared   *plan       // Of every repository, unless Options.RulesFor is set.
 	out      store.Store // It is nil without Options.Out.
 	reporter *reporter
+	// brokenLinks are in the input folders, and may stand for folders of dumps.
+	brokenLinks []string
 }
 
 // Run counts the pairs of each input, which is a dump, a folder of dumps,
@@ -48,9 +50,13 @@ func Run(ctx context.Context, inputs []string, opts Options) ([]Result, error) {
 	if err := r.openOut(ctx); err != nil {
 		return nil, err
 	}
+	stored, err := r.listStored(ctx)
+	if err != nil {
+		return nil, err
+	}
 	err = r.schedule(ctx, jobs)
-	if err == nil && r.out != nil && (opts.Prune || opts.ListAbsent) {
-		err = r.visitOthers(ctx, jobs)
+	if err == nil {
+		err = r.settleAbsent(ctx, stored, jobs)
 	}
 	results := r.reporter.results
 	slices.SortFunc(results, func(a, b Result) int { return strings.Compare(a.Repo, b.Repo) })
@@ -60,6 +66,9 @@ func Run(ctx context.Context, inputs []string, opts Options) ([]Result, error) {
 func newRun(opts Options) *run {
 	r := &run{opts: opts, today: time.Now(), lists: &listCache{stdin: opts.Stdin}, reporter: newReporter(opts)}
 	r.part, _ = parsePart(opts.Part) // It has been checked.
+	if opts.Today != "" {
+		r.today, _ = time.Parse(time.DateOnly, opts.Today) // So has this.
+	}
 	if opts.Records != nil {
 		r.opts.Records = r.reporter.record
 	}
@@ -71,7 +80,7 @@ func (r *run) makeJobs(ctx context.Context, inputs []string) ([]*job, error) {
 	if err := r.planShared(ctx); err != nil {
 		return nil, err
 	}
-	repos, err := findRepositories(ctx, inputs, &r.opts, r.part)
+	repos, err := r.findRepositories(ctx, inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +93,9 @@ func (r *run) openOut(ctx context.Context) (err error) {
 	}
 	if r.out, err = store.At(r.opts.Out); err != nil {
 		return usagef("--out: %w", err)
+	}
+	if r.opts.DryRun {
+		r.out = store.DryRun(r.out)
 	}
 	if err := r.out.Prepare(ctx); err != nil {
 		return fmt.Errorf("--out: %w", err)

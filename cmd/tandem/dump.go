@@ -112,7 +112,7 @@ func describeDump(r dump.Result, dryRun bool) string {
 	case pipeline.Absent:
 		return name + ": its clone is gone, and its dump stays until it is pruned\n"
 	case pipeline.Pruned:
-		return name + ": " + would + "pruned\n"
+		return describePruned(r.Repo, dryRun)
 	}
 	text := fmt.Sprintf("%s: %s %sdumped (%s)\n", name, plural(r.Commits, "commit"), would, r.Reason)
 	for _, note := range r.Notes {

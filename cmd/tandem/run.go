@@ -110,6 +110,9 @@ func run(ctx context.Context, inputs []string, opts pipeline.Options, display di
 		return err
 	}
 	s.print(results)
+	if errors.As(err, new(*pipeline.NotPrunedError)) {
+		return err
+	}
 	if err != nil {
 		return errReported
 	}

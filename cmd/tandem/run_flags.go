@@ -18,8 +18,12 @@ func declareRunFlags(groups *flagGroups, o *pipeline.Options) {
 	declareRuleFlags(groups, o)
 
 	set = groups.add("Running")
-	set.BoolVar(&o.Force, "force", o.Force, "rebuild even what is up to date")
+	set.BoolVar(&o.Force, "force", o.Force, "rebuild even what is up to date, and accept a dump that shrank")
 	set.BoolVar(&o.Prune, "prune", o.Prune, "remove the outputs of repositories that are not among the inputs")
+	set.Float64Var(&o.MaxPrune, "max-prune", o.MaxPrune, "refuse to prune several repositories if they are over this `PERCENT` of all")
+	set.Float64Var(&o.MaxShrink, "max-shrink", o.MaxShrink, "fail a dump that lost over this `PERCENT` of its commits, and more than ten")
+	set.BoolVar(&o.DryRun, "dry-run", o.DryRun, "say what would change, but write and delete nothing")
+	set.StringVar(&o.Today, "today", o.Today, "count windows back from `DATE` where there is no --as-of (default: today in UTC)")
 	set.Int64Var(&o.MaxPairs, "max-pairs", o.MaxPairs, "refuse over `N` pairs of work; 0 for no limit")
 	set.IntVar(&o.Workers, "workers", o.Workers, "use `N` workers (default: one a core)")
 }

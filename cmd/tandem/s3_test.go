@@ -129,7 +129,7 @@ func (s s3Study) testSkip(t *testing.T) {
 	}
 	s.holds(t, s.published)
 
-	s.server.Put(t, s.dumps, map[string]string{"shop-api.log": testkit.Dumps(t)["shop-web.log"]})
+	s.server.Put(t, s.dumps, map[string]string{"shop-web.log": testkit.Dumps(t)["shop-api.log"]})
 	if got := runOnS3(t, 0, "--out", s.out, s.dumps); strings.Count(got, `"changed"`) != 1 || downloads.Load() != 1 {
 		t.Errorf("%d downloads after one dump changed:\n%s", downloads.Load(), got)
 	}

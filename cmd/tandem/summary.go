@@ -38,6 +38,9 @@ func (s *summary) addDump(r dump.Result, done, total int) {
 }
 
 func (s *summary) add(r pipeline.Result) {
+	if r.State == pipeline.Pruned {
+		s.announcer.printf("%s", describePruned(r.Repo, s.opts.DryRun))
+	}
 	s.announcer.announce(jsonLine{Repo: r.Repo, State: r.State, Reason: r.Reason}, r.Err)
 }
 
@@ -75,6 +78,14 @@ func (t *totals) all(test func(pipeline.Rules) bool) bool {
 	return !slices.ContainsFunc(t.rules, func(r pipeline.Rules) bool { return !test(r) })
 }
 
+// describePruned returns the line that names a pruned repository, even under --quiet.
+func describePruned(repo string, dryRun bool) string {
+	if dryRun {
+		return plainText(repo) + ": would be pruned\n"
+	}
+	return plainText(repo) + ": pruned\n"
+}
+
 func (s *summary) print(results []pipeline.Result) {
 	if s.quiet {
 		return
@@ -87,6 +98,9 @@ func (s *summary) print(results []pipeline.Result) {
 			total.add(r.Manifest.Counts, s.rulesOf(r.Repo))
 			s.notes = append(s.notes, r.Hints...)
 		}
+	}
+	if s.opts.DryRun {
+		s.say("Nothing was written, as this is a dry run.")
 	}
 	onlyFailed := len(results) == 1 && results[0].Err != nil
 	if s.opts.Out != "" && !onlyFailed {

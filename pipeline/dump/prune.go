@@ -87,12 +87,7 @@ func (d *dumper) settleGone(ctx context.Context, paths []string, clones []Clone,
 }
 
 // A NotPrunedError says why repositories that are gone were not pruned. All else was done.
-type NotPrunedError struct{ Err error }
-
-func (e *NotPrunedError) Error() string { return e.Err.Error() }
-
-// Unwrap makes the error match pipeline.ErrFailed.
-func (e *NotPrunedError) Unwrap() []error { return []error{e.Err, outcome.ErrFailed} }
+type NotPrunedError = outcome.NotPrunedError
 
 // whyHidden returns an error if the clone of this name, which was not found
 // under any of paths, may be there all the same. That is so if the way to it

@@ -65,7 +65,7 @@ func (f folder) keys(ctx context.Context) ([]string, error) {
 
 func (f folder) manifest(ctx context.Context, key string) (*manifest.Manifest, error) {
 	m, err := publish.ReadManifest(ctx, f, key)
-	if errors.As(err, new(*publish.ManifestError)) && !errors.Is(err, manifest.ErrNewer) {
+	if errors.Is(err, manifest.ErrDamaged) {
 		return nil, fmt.Errorf("%w; %s", err, rebuild)
 	}
 	return m, err

@@ -13,6 +13,8 @@ type Inputs struct {
 
 	// Listed, if not nil, has the only paths that count, as --files gives them.
 	Listed []string
+	// ListedMustMatch makes it an error if Listed has none of the dumps' paths.
+	ListedMustMatch bool
 	// Living, if not nil, has all the paths at the head, as tandem dump lists
 	// them. It shows what merges kept and dropped, and leaves out no file.
 	Living []string

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"tandem/formats/gitlog"
 	"tandem/pipeline/internal/graph"
@@ -142,6 +143,9 @@ func follow(g *graph.Graph, in Inputs, rules *compiledRules) (*fileMap, error) {
 	listed, err := findListed(in.Listed, paths)
 	if err != nil {
 		return nil, err
+	}
+	if in.ListedMustMatch && len(listed) > 0 && !slices.Contains(listed, true) {
+		return nil, errors.New("the --files list names no file of the history; use --force if that is right")
 	}
 	m := &fileMap{wanted: rules.wantedFiles(in, listed, paths)}
 	if !g.Fields.Has(gitlog.HasStatus) && !g.Fields.Has(gitlog.HasRenames) {

@@ -54,7 +54,7 @@ func (f folder) keys(ctx context.Context) ([]string, error) {
 // manifest returns a repository's manifest, and the Parquet files that it lists.
 func (f folder) manifest(ctx context.Context, key string) (*manifest.Manifest, map[manifest.Table]manifest.File, error) {
 	m, err := publish.ReadManifest(ctx, f.store, key)
-	if errors.As(err, new(*publish.ManifestError)) && !errors.Is(err, manifest.ErrNewer) {
+	if errors.Is(err, manifest.ErrDamaged) {
 		return nil, nil, fmt.Errorf("%w; tandem run writes it anew", err)
 	}
 	if err != nil {

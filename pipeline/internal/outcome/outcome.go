@@ -32,3 +32,11 @@ func Usagef(format string, args ...any) error {
 
 // ErrFailed means that some repositories failed, and the rest were published.
 var ErrFailed = errors.New("not every repository is up to date")
+
+// A NotPrunedError says why repositories that are gone were not pruned. All else was done.
+type NotPrunedError struct{ Err error }
+
+func (e *NotPrunedError) Error() string { return e.Err.Error() }
+
+// Unwrap makes the error match [ErrFailed].
+func (e *NotPrunedError) Unwrap() []error { return []error{e.Err, ErrFailed} }

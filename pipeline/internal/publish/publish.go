@@ -1,158 +1,208 @@
-// Package publish keeps one repository's files in an output folder: it tells
-// whether they are up to date, and replaces them together, the manifest last.
+// Package publish keeps one repository's files in an output folder.
+//
+// Every output is finished before any is published, each file appears whole,
+// and the manifest comes last. A run that is cut short therefore leaves files
+// that do not match their manifest, and the next run rebuilds them.
 package publish
 
 import (
 	"bufio"
-	"cmp"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"tandem/formats/manifest"
 	"tandem/pipeline/internal/store"
 )
 
-// A Publication is the sole right to change one repository's files.
+// ReadManifest returns the manifest stored under a key, if it belongs there.
+func ReadManifest(ctx context.Context, out store.Store, key string) (*manifest.Manifest, error) {
+	data, err := store.ReadFile(ctx, out, manifest.Path(key))
+	if err != nil {
+		return nil, err
+	}
+	m, err := manifest.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", manifest.Path(key), err)
+	}
+	if manifest.Key(m.Repo) != key { // Some file systems take API and api for one name.
+		return nil, fmt.Errorf("%s belongs to the repository %q; rename one of the two with NAME=PATH", manifest.Path(key), m.Repo)
+	}
+	return m, nil
+}
+
+// A Publication is one run's turn at a repository's files.
 type Publication struct {
 	// Previous is the manifest that was there, or nil.
 	Previous *manifest.Manifest
 
-	out       store.Store
-	tx        *store.Tx
-	repo, key string
-	damaged   bool
-
+	out     store.Store
+	tx      *store.Tx
+	key     string
+	damaged bool
 	mu      sync.Mutex
-	outputs []manifest.File
+	outputs map[string]*Digest
 }
 
-// Begin waits for any other run on the repository to end. It refuses a
-// manifest that it must not replace.
+// Begin takes the turn, and refuses a manifest that it must not replace.
 func Begin(ctx context.Context, out store.Store, repo string) (*Publication, error) {
-	p := &Publication{out: out, repo: repo, key: manifest.Key(repo)}
-	var err error
-	if p.tx, err = out.Begin(ctx, p.key); err != nil {
+	key := manifest.Key(repo)
+	tx, err := out.Begin(ctx, key)
+	if err != nil {
 		return nil, err
 	}
-	if err := p.load(ctx); err != nil {
-		_ = p.Close() // The first error says more.
-		return nil, err
+	previous, err := ReadManifest(ctx, out, key)
+	damaged := errors.Is(err, manifest.ErrDamaged)
+	if err != nil && !damaged && !errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.Join(err, tx.Close())
 	}
-	return p, nil
+	return &Publication{Previous: previous, out: out, tx: tx, key: key, damaged: damaged, outputs: map[string]*Digest{}}, nil
 }
 
-func (p *Publication) load(ctx context.Context) error {
-	name := manifest.Path(p.key)
-	data, err := store.ReadFile(ctx, p.out, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	p.Previous, err = manifest.Parse(data)
-	switch {
-	case errors.Is(err, manifest.ErrNewer):
-		return fmt.Errorf("%s: %w", name, err)
-	case err != nil:
-		p.damaged = true
-	case p.Previous.Repo != p.repo:
-		return fmt.Errorf("%s belongs to the repository %q; give this one another name with NAME=PATH", name, p.Previous.Repo)
-	}
-	return nil
-}
-
-// Close gives up the right, and discards what was not committed.
+// Close ends the turn, and discards what was not committed.
 func (p *Publication) Close() error { return p.tx.Close() }
 
-// Create starts an output. Calls may overlap.
+// These are the answers of [Publication.Stale] that callers need to know by name.
+const (
+	UpToDate     = ""
+	InputChanged = "input changed"
+)
+
+// Stale returns why the stored outputs are not what a run with the options and
+// day of want would write. sameInputs, which may read them all, is asked only
+// if nothing cheaper decides.
+func (p *Publication) Stale(ctx context.Context, want *manifest.Manifest, sameInputs func([]manifest.File) bool) string {
+	differs := func(f manifest.File) bool { return !Matches(ctx, p.out, f.Path, f) }
+	switch have := p.Previous; {
+	case p.damaged:
+		return "manifest damaged"
+	case have == nil:
+		return "new"
+	case have.Status != manifest.OK:
+		return "last run failed"
+	case have.RulesVersion != manifest.RulesVersion:
+		return "counting rules changed"
+	case have.FormatVersion != want.FormatVersion || !bytes.Equal(have.Options, want.Options):
+		return "options changed"
+	case have.AsOf != want.AsOf:
+		return "as-of changed"
+	case !sameInputs(have.Inputs):
+		return InputChanged
+	case slices.ContainsFunc(have.Outputs, differs) || len(p.unlisted(ctx, have)) > 0:
+		return "output missing or changed"
+	}
+	return UpToDate
+}
+
+// unlisted returns the repository's stored outputs that m does not list. It goes
+// by the layout, as a damaged manifest or a killed run leaves no record of them.
+// If the store fails to show one, the next run finds it.
+func (p *Publication) unlisted(ctx context.Context, m *manifest.Manifest) (names []string) {
+	for _, name := range manifest.TablePaths(p.key) {
+		if m.Lists(name) {
+			continue
+		}
+		if file, err := p.out.Open(ctx, name); err == nil {
+			_ = file.Close()
+			names = append(names, name)
+		}
+	}
+	texts, _ := p.out.List(ctx, manifest.TextDir+"/"+p.key)
+	for _, text := range texts {
+		if _, owned := manifest.Owner(text.Name); owned && !m.Lists(text.Name) {
+			names = append(names, text.Name)
+		}
+	}
+	return names
+}
+
+// Create starts an output, which must be closed before Commit. Calls may overlap.
 func (p *Publication) Create(name string) (io.WriteCloser, error) {
 	file, err := p.tx.Create(name)
 	if err != nil {
 		return nil, err
 	}
-	o := &output{publication: p, name: name, file: file}
-	o.Writer = bufio.NewWriterSize(io.MultiWriter(file, &o.digest), 16<<10)
-	return o, nil
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.outputs[name] = new(Digest)
+	return output{bufio.NewWriterSize(io.MultiWriter(file, p.outputs[name]), 16<<10)}, nil
 }
 
-type output struct {
-	*bufio.Writer
-	publication *Publication
-	name        string
-	file        io.Closer
-	digest      Digest
-}
+type output struct{ *bufio.Writer }
 
-func (o *output) Close() error {
-	err := cmp.Or(o.Flush(), o.file.Close())
-	o.publication.mu.Lock()
-	defer o.publication.mu.Unlock()
-	o.publication.outputs = append(o.publication.outputs, o.digest.File(o.name))
-	return err
-}
+func (o output) Close() error { return o.Flush() }
 
-// Commit publishes the outputs, removes those of the last run that they do not
-// replace, and completes and writes the manifest.
-func (p *Publication) Commit(m *manifest.Manifest) error {
-	slices.SortFunc(p.outputs, func(a, b manifest.File) int { return strings.Compare(a.Path, b.Path) })
-	m.Status = manifest.OK
+// Commit publishes the outputs, removes the repository's others, and completes
+// and writes the manifest.
+func (p *Publication) Commit(ctx context.Context, m *manifest.Manifest) error {
 	m.RulesVersion = manifest.RulesVersion
 	m.GeneratedAt = time.Now().UTC().Truncate(time.Second)
-	m.Outputs = p.outputs
-	if err := p.removeStale(); err != nil {
-		return err
+	for _, name := range slices.Sorted(maps.Keys(p.outputs)) {
+		m.Outputs = append(m.Outputs, p.outputs[name].File(name))
+	}
+	for _, name := range p.unlisted(ctx, m) {
+		if err := p.tx.Remove(name); err != nil {
+			return err
+		}
 	}
 	return p.commitManifest(m)
 }
 
-func (p *Publication) removeStale() error {
-	if p.Previous == nil {
-		return nil
-	}
-	for _, old := range p.Previous.Outputs {
-		if !slices.ContainsFunc(p.outputs, func(f manifest.File) bool { return f.Path == old.Path }) {
-			if err := p.tx.Remove(old.Path); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// Fail keeps the last run's outputs, and records the cause in their manifest.
-func (p *Publication) Fail(cause error) (*manifest.Manifest, error) {
-	m := manifest.Manifest{FormatVersion: manifest.FormatVersion, Repo: p.repo}
-	if p.Previous != nil {
-		m = *p.Previous
-	}
-	m.Status, m.Error = manifest.Failed, cause.Error()
+// Amend replaces the manifest alone, so that the last run's outputs stay.
+func (p *Publication) Amend(m *manifest.Manifest) error {
 	p.tx.Rollback()
-	return &m, p.commitManifest(&m)
-}
-
-// Prune removes the repository's outputs and then its manifest.
-func (p *Publication) Prune() error {
-	if err := cmp.Or(p.removeStale(), p.tx.Remove(manifest.Path(p.key))); err != nil {
-		return err
-	}
-	return p.tx.Commit()
+	return p.commitManifest(m)
 }
 
 func (p *Publication) commitManifest(m *manifest.Manifest) error {
 	file, err := p.tx.Create(manifest.Path(p.key))
-	if err != nil {
-		return err
+	if err == nil {
+		err = json.NewEncoder(file).Encode(m)
 	}
-	if err := cmp.Or(json.NewEncoder(file).Encode(m), file.Close()); err != nil {
+	if err != nil {
 		return err
 	}
 	return p.tx.Commit()
 }
+
+// A Digest fingerprints what is written to it. The zero value is ready.
+type Digest struct {
+	hash xxh3.Hasher
+	size int64
+}
+
+func (d *Digest) Write(b []byte) (int, error) {
+	d.size += int64(len(b))
+	return d.hash.Write(b)
+}
+
+// File returns the fingerprint so far. Its checksum is what xxh128sum prints.
+func (d *Digest) File(path string) manifest.File {
+	return manifest.File{Path: path, Size: d.size, Checksum: fmt.Sprintf("xxh128:%x", d.hash.Sum128().Bytes())}
+}
+
+// Matches reports whether a stored file has a fingerprint.
+func Matches(ctx context.Context, s store.Store, name string, want manifest.File) bool {
+	r, err := s.Open(ctx, name)
+	if err != nil {
+		return false
+	}
+	defer r.Close()
+	defer context.AfterFunc(ctx, func() { _ = r.Close() })()
+	var d Digest
+	_, err = io.Copy(&d, io.LimitReader(r, want.Size+1)) // The limit also keeps the buffer of a small file small.
+	return err == nil && SameContent(d.File(""), want)
+}
+
+// SameContent reports whether two fingerprints are of the same bytes.
+func SameContent(a, b manifest.File) bool { return a.Size == b.Size && a.Checksum == b.Checksum }

@@ -38,11 +38,7 @@ func (l Local) path(name string) string {
 
 // Open implements [Store].
 func (l Local) Open(_ context.Context, name string) (io.ReadCloser, error) {
-	f, err := os.Open(l.path(name))
-	if err != nil {
-		return nil, err
-	}
-	return f, nil
+	return os.Open(l.path(name))
 }
 
 // Stat implements [Store].
@@ -58,7 +54,7 @@ func (l Local) Stat(_ context.Context, name string) (Info, error) {
 // into or above a folder that is being listed, and so would repeat files.
 func (l Local) List(ctx context.Context, dir string) ([]Info, error) {
 	files, err := l.list(ctx, dir, nil)
-	return sortByName(files), err
+	return slices.SortedFunc(slices.Values(files), byName), err
 }
 
 func (l Local) list(ctx context.Context, dir string, parents []string) ([]Info, error) {
@@ -109,7 +105,7 @@ func (l Local) Prepare(ctx context.Context) error {
 	for _, entry := range entries {
 		if match := lockName.FindStringSubmatch(entry.Name()); match != nil {
 			// One key's trouble must not stop the others, and its Begin reports it.
-			if s, _ := l.tryLock(match[1]); s != nil {
+			if s, _ := l.tryLock(match[1], 0); s != nil {
 				defer s.release()
 				abandoned[s.key] = s
 			}
@@ -134,7 +130,7 @@ func (l Local) Begin(ctx context.Context, key string) (*Tx, error) {
 		return nil, err
 	}
 	for ctx.Err() == nil {
-		s, err := l.tryLock(key)
+		s, err := l.tryLock(key, os.O_CREATE)
 		if err != nil {
 			return nil, fmt.Errorf("cannot write to %s: %w", l, err)
 		}
@@ -153,10 +149,10 @@ type localStage struct {
 	lock *flock.Flock
 }
 
-// tryLock returns nil if another transaction has the key.
-func (l Local) tryLock(key string) (*localStage, error) {
+// tryLock returns nil if another transaction has the key. The flag is for opening the lock file.
+func (l Local) tryLock(key string, flag int) (*localStage, error) {
 	// NFS locks only files that are open for writing.
-	lock := flock.New(l.path("."+key+".tandem-lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	lock := flock.New(l.path("."+key+".tandem-lock"), flock.SetFlag(flag|os.O_RDWR), flock.SetPermissions(0o666))
 	if locked, err := lock.TryLock(); !locked {
 		return nil, err
 	}

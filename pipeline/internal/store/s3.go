@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -76,7 +77,7 @@ func (s *s3Store) List(ctx context.Context, dir string) ([]Info, error) {
 			}
 		}
 		if !aws.ToBool(page.IsTruncated) {
-			return sortByName(files), nil
+			return slices.SortedFunc(slices.Values(files), byName), nil
 		}
 		token = page.NextContinuationToken
 	}

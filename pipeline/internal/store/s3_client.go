@@ -186,7 +186,7 @@ func (c watchedConn) Write(p []byte) (int, error) {
 }
 
 // forAnyServer leaves out what only Amazon's servers are sure to accept. Google
-// Cloud Storage refuses the SDK's trailing CRC-32, and R2 lists it only for parts.
+// Cloud Storage does not know the SDK's CRC-32, and R2 lists it only for parts.
 func forAnyServer(o *s3.Options) {
 	if o.BaseEndpoint != nil {
 		o.UsePathStyle = true
@@ -197,7 +197,7 @@ func forAnyServer(o *s3.Options) {
 }
 
 // A plainSigner does not sign Accept-Encoding, which Google's servers and some
-// proxies rewrite, and drops the SDK's x-id parameter, which Google's refuse.
+// proxies rewrite, and drops the SDK's x-id parameter, which some servers refuse.
 type plainSigner struct{ signer s3.HTTPSignerV4 }
 
 func (p plainSigner) SignHTTP(ctx context.Context, keys aws.Credentials, r *http.Request,

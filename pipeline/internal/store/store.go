@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -190,10 +189,7 @@ func Interruptible(ctx context.Context, open func() (io.ReadCloser, error)) io.R
 	return r
 }
 
-func sortByName(files []Info) []Info {
-	slices.SortFunc(files, func(a, b Info) int { return strings.Compare(a.Name, b.Name) })
-	return files
-}
+func byName(a, b Info) int { return strings.Compare(a.Name, b.Name) }
 
 func ignoreMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
