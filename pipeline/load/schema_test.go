@@ -32,10 +32,13 @@ func storedSite(t *testing.T, tandem string) site {
 }
 
 func storedVersions(t *testing.T, tandem, kind string, newDatabase server) {
-	for _, version := range []int{1} {
+	for _, version := range []int{1, 2} {
 		db := newDatabase(t)
 		restore(t, db, kind, version)
 		tables := selectAll("pairs", "files", "renames", "pairs_snapshots", "files_snapshots")
+		if version > 1 {
+			tables = append(tables, selectAll("commits", "changes", "owners")...)
+		}
 		before := db.rows(t, tables...)
 
 		s := storedSite(t, tandem)
