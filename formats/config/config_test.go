@@ -63,7 +63,7 @@ func TestParse(t *testing.T) {
 			at(2, "period", "all", "90d"), at(3, "no-bots", "true"), at(4, "since", "2024-01-31"),
 			at(5, "min-degree", "2.5"), at(6, "out", "s3://bucket/out"),
 		},
-		Commands: map[string][]config.Setting{"dump": {at(9, "out", filepath.FromSlash("etc/")+"../dumps"), at(10, "max-prune", "10")}},
+		Commands: map[string][]config.Setting{"dump": {at(9, "out", "dumps"), at(10, "max-prune", "10")}},
 		Repos: []config.Repos{
 			{Match: at(13, "match", "shop/*"), Settings: []config.Setting{at(14, "exclude", "api/generated/", `a,b\ c#d`), at(18, "max-files", "1000")}},
 			{Match: at(21, "match", "legacy/erp", "café"), Settings: []config.Setting{at(22, "ref", "trunk")}},

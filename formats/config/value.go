@@ -113,6 +113,9 @@ func resolve(dir, path string) (string, error) {
 	if path == "" || path == "-" || filepath.IsAbs(path) || strings.Contains(path, "://") || dir == "." {
 		return path, nil
 	}
-	// Join would take "link/.." for the working folder, which it need not be.
-	return dir + string(filepath.Separator) + path, nil
+	// Join takes "link/.." for the folder that holds the link, which it need not be.
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = target
+	}
+	return filepath.Join(dir, path), nil
 }
