@@ -4,13 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"tandem/formats/gitlog"
+	"tandem/formats/manifest"
+	"tandem/formats/state"
 	"tandem/pipeline/dump"
 )
 
@@ -81,7 +85,19 @@ func runOnClones(ctx context.Context, paths []string, opts Options) ([]Result, e
 	for _, clone := range clones {
 		paths = append(paths, clone.Path)
 	}
-	return Run(ctx, []string{folder}, optionsForDumps(opts, paths, folder))
+	r := newRun(optionsForDumps(opts, paths, folder))
+	r.temporary = folder
+	return r.execute(ctx, []string{folder})
+}
+
+// withoutTemporaryFolder names temporary dumps by their files alone, since their folder is soon gone.
+func (r *run) withoutTemporaryFolder(fingerprints []manifest.File) []manifest.File {
+	if r.temporary != "" {
+		for i := range fingerprints {
+			fingerprints[i].Path = strings.TrimPrefix(fingerprints[i].Path, r.temporary+"/")
+		}
+	}
+	return fingerprints
 }
 
 // checkCloneRules finds faults in the rules before the long wait for git, and
@@ -133,4 +149,71 @@ func optionsForDumps(opts Options, paths []string, folder string) Options {
 		}
 	}
 	return forDumps
+}
+
+// withoutFilesOfClones drops from the would-be dumps of a folder those that are a
+// clone's own text, such as LICENSE.txt. If the folder is or holds clones and no
+// dump is left, the clones must be what was meant, and the error says so.
+//
+// Dumps may themselves be kept in a clone. So beside real dumps, a .log that is
+// no git log stays, to fail where it is seen and to hold up pruning.
+func (v *inventory) withoutFilesOfClones(ctx context.Context, folder *source, sources []*source) ([]*source, error) {
+	if isRemote(folder.address) {
+		return sources, nil
+	}
+	clones, _ := dump.Find([]string{folder.address}) // It fails if there is none.
+	clones = slices.DeleteFunc(clones, func(c dump.Clone) bool { return c.Err != nil })
+	if len(clones) == 0 {
+		return sources, nil
+	}
+	var kept []*source
+	hasDump := false
+	for _, s := range sources {
+		isDump := strings.HasSuffix(s.Name, state.LogSuffix) || !isInClone(s.address, clones) || v.startsAsLog(ctx, s)
+		hasDump = hasDump || isDump
+		if isDump || !strings.Contains(strings.ToLower(filepath.Base(s.Name)), ".txt") {
+			kept = append(kept, s)
+		}
+	}
+	if hasDump {
+		// A project may have logs among its test data, which are seldom what was meant.
+		if len(kept) < len(sources) {
+			v.cloneHint = folder.address + " was searched for the dumps that lie in it; to count the history of a clone instead, add --clones"
+		}
+		return kept, nil
+	}
+	if len(clones) == 1 && isInClone(folder.address, clones) {
+		return nil, usagef("%s is a git clone, and holds no dump of git log; to count its history, add --clones", folder.address)
+	}
+	return nil, usagef("%s holds git clones, but no dump of git log; to count their histories, add --clones", folder.address)
+}
+
+func isInClone(address string, clones []dump.Clone) bool {
+	const separator = string(filepath.Separator)
+	path, _ := filepath.Abs(address)
+	return slices.ContainsFunc(clones, func(c dump.Clone) bool { return strings.HasPrefix(path+separator, c.Path+separator) })
+}
+
+// startsAsLog reports whether a file is in a style of git log, and lists some
+// paths or is damaged. A file of checksums is in such a style too, but lists none.
+func (v *inventory) startsAsLog(ctx context.Context, s *source) bool {
+	file, err := s.open(ctx, io.Discard)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	text, err := gitlog.NewText(file)
+	if err != nil {
+		return false
+	}
+	name, _ := dumpName(s.Name)
+	rules, _ := v.opts.rulesOf(gitlog.Printable(name)) // Faults in the rules are reported with the plans.
+	pretty, _ := gitlog.ParsePretty(rules.Pretty)
+	var block gitlog.Block
+	if gitlog.NewSplitter(text, 256<<10, pretty).Next(&block) != nil {
+		return false
+	}
+	var log gitlog.Log
+	isDamaged := log.Parse(&block, gitlog.Options{}) != nil || log.Append(&block) != nil
+	return isDamaged || log.Size() > 0
 }

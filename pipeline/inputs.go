@@ -33,6 +33,7 @@ type inventory struct {
 	byKey       map[string]*repository
 	stdin       bool
 	brokenLinks []string
+	cloneHint   string
 }
 
 // findRepositories returns the repositories of all parts, by name.
@@ -55,8 +56,9 @@ func (r *run) findRepositories(ctx context.Context, inputs []string) ([]*reposit
 		}
 	}
 	if len(v.byKey) > 1 && opts.prints() && opts.Combine == "" {
-		return nil, usagef("%d repositories need --out, as standard output holds one", len(v.byKey))
+		return nil, usagef("%s", strings.TrimSpace(fmt.Sprintf("%d repositories need --out, as standard output holds one\n%s", len(v.byKey), v.cloneHint)))
 	}
+	r.cloneHint = v.cloneHint
 	r.brokenLinks = v.brokenLinks
 	return slices.SortedFunc(maps.Values(v.byKey), func(a, b *repository) int { return strings.Compare(a.name, b.name) }), nil
 }
@@ -142,6 +144,10 @@ func (v *inventory) addFolder(ctx context.Context, folder *source, name string, 
 		if isState && !dumps[own] && awaitsDump(ctx, address) {
 			sources = append(sources, &source{address: address, Info: store.Info{Name: own + state.LogSuffix}, err: fs.ErrNotExist})
 		}
+	}
+	sources, err = v.withoutFilesOfClones(ctx, folder, sources)
+	if err != nil {
+		return err
 	}
 	if len(sources) == 0 {
 		return usagef("%s holds no dump: no file ends in .log or .txt, with or without .gz or .zst", folder.address)

@@ -122,7 +122,7 @@ func (j *job) update(ctx context.Context, publication *publish.Publication) (Res
 	if err != nil {
 		return Result{}, j.inputError(cmp.Or(cloneErr, err))
 	}
-	m.Inputs = inputs.fingerprints(h)
+	m.Inputs = j.run.withoutTemporaryFolder(inputs.fingerprints(h))
 	// A pipe's content is known only now. So is that of an object stored anew,
 	// but its manifest has to learn the new version.
 	if reason == publish.InputChanged {
@@ -168,7 +168,11 @@ func (j *job) finish(h *history.History, m *manifest.Manifest, inputs *jobInputs
 		markFailed(m, err)
 		return Result{Repo: j.name, State: Failed, Err: err, Manifest: m}
 	}
-	return Result{Repo: j.name, State: Changed, Reason: reason, Manifest: m, Hints: h.Facts().Hints}
+	hints := h.Facts().Hints
+	if j.run.cloneHint != "" {
+		hints = append(hints, j.run.cloneHint)
+	}
+	return Result{Repo: j.name, State: Changed, Reason: reason, Manifest: m, Hints: hints}
 }
 
 // print is a job without an output folder.
@@ -182,7 +186,7 @@ func (j *job) print(ctx context.Context) (Result, error) {
 		return Result{}, cmp.Or(inputs.cloneFailure(), err)
 	}
 	m := j.newManifest()
-	m.Inputs = inputs.fingerprints(h)
+	m.Inputs = j.run.withoutTemporaryFolder(inputs.fingerprints(h))
 	toText := func(string) (io.WriteCloser, error) { return unclosed{j.run.opts.Text}, nil }
 	if err := j.countAndWrite(ctx, h, m, toText); err != nil {
 		return Result{}, err

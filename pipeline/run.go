@@ -27,6 +27,10 @@ type run struct {
 	reporter *reporter
 	// brokenLinks are in the input folders, and may stand for folders of dumps.
 	brokenLinks []string
+	// temporary is the folder of the dumps under Options.Clones.
+	temporary string
+	// cloneHint, if not empty, says that an input folder may have been meant as a clone.
+	cloneHint string
 }
 
 // Run counts the pairs of each input, which is a dump, a folder of dumps,
@@ -42,7 +46,10 @@ func Run(ctx context.Context, inputs []string, opts Options) ([]Result, error) {
 	if opts.Clones {
 		return runOnClones(ctx, inputs, opts)
 	}
-	r := newRun(opts)
+	return newRun(opts).execute(ctx, inputs)
+}
+
+func (r *run) execute(ctx context.Context, inputs []string) ([]Result, error) {
 	jobs, err := r.makeJobs(ctx, inputs)
 	if err != nil {
 		return nil, err

@@ -55,6 +55,9 @@ func TestClonesGiveWhatDumpAndRunGive(t *testing.T) {
 	if diff := cmp.Diff(tablesIn(t, "want"), tablesIn(t, "got")); diff != "" {
 		t.Errorf("-dump and run +clones:\n%s", diff)
 	}
+	if recorded := testkit.Tree(t, "got")["manifest/web.json"]; !strings.Contains(recorded, `"path":"web.log.zst"`) {
+		t.Errorf("the manifest does not name the dump by its file alone: %s", recorded)
+	}
 	explored(t, "", onClones...).expect(t, 0, "2 unchanged")
 	api.Commit("More", "src/new.go")
 	explored(t, "", onClones...).expect(t, 0, "1 changed", "1 unchanged")
@@ -83,7 +86,7 @@ func TestBrokenCloneFailsAlone(t *testing.T) {
 
 func TestRunWithoutInput(t *testing.T) {
 	api := twoClones(t)
-	explored(t, "", "run").expect(t, 2, "no input, and no clone here")
+	explored(t, "", "run").expect(t, 2, "no input: run this inside a git clone")
 	want := explored(t, "", "run", "--clones", api.Dir).expect(t, 0).out
 	if !strings.Contains(want, "CMakeLists.txt\tsrc/new.go\t2\t") {
 		t.Fatalf("the rename was not followed:\n%s", want)
@@ -97,6 +100,28 @@ func TestRunWithoutInput(t *testing.T) {
 		}
 	}
 	explored(t, "", "run", "--out", "out", "--prune").expect(t, 2, "--prune needs all the repositories named")
+}
+
+func TestCloneGivenAsFolder(t *testing.T) {
+	api := twoClones(t)
+	testkit.WriteFile(t, filepath.Join(api.Dir, "empty.txt"), "")
+	testkit.WriteFile(t, filepath.Join(api.Dir, "SHA1SUMS.txt"), strings.Repeat("a1", 20)+"  tandem.zip\n")
+	testkit.WriteFile(t, filepath.Join(api.Dir, "build.log"), "All is well.\n")
+	api.Git("clone", "-q", "--bare", ".", "../../../bare.git")
+	for folder, want := range map[string]string{
+		"clones/org/api": "clones/org/api is a git clone, and holds no dump of git log; to count its history, add --clones",
+		"bare.git":       "bare.git is a git clone, and holds no dump of git log; to count its history, add --clones",
+		"clones":         "clones holds git clones, but no dump of git log; to count their histories, add --clones",
+	} {
+		if got := explored(t, "", "run", "--out", "out", folder).expect(t, 2).err; got != "tandem: "+want+"\n" {
+			t.Errorf("%s gives: %s", folder, got)
+		}
+	}
+
+	// A dump in a clone is still a dump, and a .log beside it may be a damaged one.
+	testkit.WriteFile(t, filepath.Join(api.Dir, "history.txt"), api.Git("log", "--name-status"))
+	explored(t, "", "run", "--out", "out", api.Dir).expect(t, 1, "tandem: build: ", "1 changed (new: 1), 1 failed.", "for the dumps that lie in it")
+	explored(t, "", "run", api.Dir).expect(t, 2, "2 repositories need --out", "add --clones")
 }
 
 func TestClosedPipeLeavesNoDumps(t *testing.T) {

@@ -85,7 +85,7 @@ func defaultInput(ctx context.Context, opts pipeline.Options) (string, error) {
 	}
 	clone, err := pipeline.EnclosingClone(ctx)
 	if err != nil {
-		return "", usagef("no input, and no clone here to count (%w); name dumps, - for standard input, or --clones and clones", err)
+		return "", usagef("no input: run this inside a git clone, or name dumps, or name clones after --clones\ngit finds no clone here: %w", err)
 	}
 	return clone, nil
 }
