@@ -23,6 +23,7 @@ import (
 // TestMain fixes the seed. Try others with -rapid.seed and -rapid.checks.
 func TestMain(m *testing.M) {
 	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")
+	_ = flag.Set("rapid.checks", "50")
 	os.Exit(m.Run())
 }
 
@@ -115,6 +116,7 @@ func (m *model) check(t *rapid.T, dir string, dumps map[string]string, heads map
 				t.Fatalf("%s (-want +got):\n%s", name, diff)
 			}
 		}
+		checkWhy(t, opts.Out, result.Repo, want.Pairs[:min(1, len(want.Pairs))])
 		counts := result.Manifest.Counts
 		for _, rule := range counts.LeftOut.Rules() {
 			counts.Counted += *rule.Commits

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"tandem/formats/arrow"
 	"tandem/pipeline"
 	"tandem/scripts/testkit"
 )
@@ -262,4 +263,44 @@ func TestLongRankingsAgreeWithTheTable(t *testing.T) {
 		got := parseTSV(t, strings.NewReader(testkit.Tree(t, out)["tsv/r/pairs.tsv"]))
 		equal(t, len(got) >= 5000 && slices.EqualFunc(got, want, slices.Equal), true)
 	}
+}
+
+func TestAPanicFailsOnlyItsRepository(t *testing.T) {
+	dir := t.TempDir()
+	opts := pipeline.Defaults()
+	opts.Out = filepath.Join(dir, "out")
+	opts.MaxFiles = 0
+	opts.Records = func(record arrow.Record) error {
+		if record.Column(0).ValueStr(0) == "bad" {
+			panic("a fault")
+		}
+		return nil
+	}
+	bad, good := testkit.WriteFile(t, filepath.Join(dir, "bad.log"), sweeping(3, 600)), testkit.WriteFile(t, filepath.Join(dir, "good.log"), sweeping(1, 5))
+	results, err := pipeline.Run(t.Context(), []string{bad, good}, opts)
+	refused(t, err, "bad: internal error in", "TestAPanicFailsOnlyItsRepository", "a fault")
+	equal(t, fmt.Sprintf("%s %s %s", results[0].State, results[0].Manifest.Status, results[1].State), "failed failed changed")
+}
+
+// Sokrates comes upon z's pairs commit by commit, and so upon its pair with b,
+// which appears after a, before its pair with a.
+func TestSokratesBreaksTiesByTheFirstSharedCommit(t *testing.T) {
+	opts, err := pipeline.Preset("sokrates")
+	must(t, err)
+	opts.AsOf = "2024-02-01"
+	text, err := printed(logOf("2024-01-04 x m a", "2024-01-03 x m b", "2024-01-02 x m b z", "2024-01-01 x m a z"), opts)
+	must(t, err)
+	equal(t, fmt.Sprint(parseTSV(t, strings.NewReader(text))), "[[z b 1 2 2] [z a 1 2 2]]")
+}
+
+func TestDaysAreTheCommittersButAnAuthorsDayIsTheirOwn(t *testing.T) {
+	commit := func(id int, authored, files string) string {
+		return fmt.Sprintf("commit %040x\nAuthor: A <a@example.com>\nAuthorDate: %s\nCommit: C <c>\nCommitDate: 2024-06-01 12:00:00 +0000\n\n    m\n\n%s\n\n",
+			id, authored, files)
+	}
+	// In UTC, this afternoon in California is two days.
+	dump := commit(2, "2024-01-01 18:00:00 -0800", "a\nb") + commit(1, "2024-01-01 13:00:00 -0800", "c")
+	equal(t, brief(t, dump, func(o *pipeline.Options) { o.Since = "2024-05-25" }), "a b 1 1 1")
+	equal(t, brief(t, dump, func(o *pipeline.Options) { o.Since, o.Date = "2024-05-25", "author" }), "")
+	equal(t, brief(t, dump, func(o *pipeline.Options) { o.Changeset = "author-day" }), "a b 1 1 1; a c 1 1 1; b c 1 1 1")
 }
