@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
@@ -88,8 +89,10 @@ func (c chromium) emulate(t testing.TB, width int64, scheme string) {
 	testkit.Must(t, err)
 }
 
+// navigate does not wait for the page to load. That wait can miss its event when the last page writes to its history.
 func (c chromium) navigate(address string) error {
-	return chromedp.Do(c.ctx, chromedp.Navigate(address))
+	_, err := chromedp.Call(c.ctx, page.Navigate, page.NavigateParams{URL: address})
+	return err
 }
 
 func (c chromium) evaluate(expression string) (json.RawMessage, error) {

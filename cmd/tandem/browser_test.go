@@ -36,6 +36,7 @@ func fileAddress(page string) string {
 func (b *browser) open(page, settings string) {
 	b.t.Helper()
 	testkit.Must(b.t, b.driver.navigate("about:blank"))
+	b.await(`location.href === "about:blank"`)
 	b.settle(b.driver.navigate(fileAddress(page) + "#" + settings))
 }
 

@@ -49,7 +49,7 @@ func TestPage(t *testing.T) {
 
 func pageOpensOnFindings(t *testing.T, b *browser, _ chromium) {
 	b.open(reportOf(t, shopResults(t, "--details"), 0), "")
-	b.expectSame("the findings", b.texts(".finding h2"), []string{"cart.js and cart.go", "schema.sql, pay.js and\u00a01\u00a0more"})
+	b.expectSame("the findings", b.texts(".finding h2"), []string{"cart.js and cart.go", "schema.sql, card.go and\u00a01\u00a0more"})
 	b.expectText(".finding:first-child .often", "18 of its 18 commits|18 of its 24 commits")
 	b.expectText("#rules", "in the 730 days to 2024-03-16")
 	b.click(".finding:first-child summary")
@@ -93,10 +93,10 @@ func pageWorksByKeyboard(t *testing.T, b *browser, c chromium) {
 			t.Fatalf("the focus is on %.80q, not %q", got, want)
 		}
 	}
-	press(strings.Repeat(kb.Tab, 8), "api/cart.go: 24 commits")
-	press(kb.ArrowRight+kb.ArrowRight, "api/cart.go × web/js/: 18 commits")
-	press(kb.ArrowRight, "api/cart.go × api/pay/: 0 commits")
-	press(kb.ArrowLeft+kb.Enter, "api/cart.go × web/js/cart.js: 18 commits")
+	press(strings.Repeat(kb.Tab, 8), "web/: 31 commits")
+	press(kb.ArrowDown, "api/cart.go × web/: 18 commits")
+	press(strings.Repeat(kb.ArrowRight, 3), "api/cart.go × api/pay/: 0 commits")
+	press(strings.Repeat(kb.ArrowLeft, 3)+kb.Enter, "api/cart.go × web/js/cart.js: 18 commits")
 	press(kb.Enter, "api/cart.go")
 	b.expectText("#panel[open] #shared", "18 commits with web/js/cart.js")
 	press(kb.Tab, "2023-01: 4 commits, 0 with cart.js")
@@ -186,6 +186,7 @@ func pageShowsPathsAsText(t *testing.T, b *browser, _ chromium) {
 	b.click("#repos tbody a")
 	b.expectText("#title", name)
 	b.click("#tab-folders")
+	b.click(`#matrix [aria-label^="web/:"]`)
 	b.expectText("#matrix", "onerror")
 	b.click("#tab-pairs")
 	b.expectText("#pairs", `web/\u001b[2J\u009b\u202egnp.js`, `web/caf\351.js`)
@@ -265,9 +266,9 @@ func pageAsAFolder(t *testing.T, b *browser, _ chromium) {
 func pageSplitsADominantFolder(t *testing.T, b *browser, _ chromium) {
 	var dump strings.Builder
 	for i := range 24 {
-		fmt.Fprintf(&dump, "%040x\n\nsrc/app/part%d/a.go\nsrc/app/part%d/b.go\n\n", i+1, i%6, (i+1)%6)
+		fmt.Fprintf(&dump, "%040x\n\nsrc/app/part%d/a.go\nsrc/app/part%d/b.go\n\n", i+1, i%5, i%5+1)
 	}
-	fmt.Fprintf(&dump, "%040x\n\nREADME\nLICENSE\ndocs/a.md\n", 99)
+	fmt.Fprintf(&dump, "%040x\n\nLICENSE\nREADME\ndocs/a.md\n", 99)
 	out := t.TempDir()
 	explored(t, dump.String(), "run", "--out", out, "app=-").expect(t, 0)
 	b.open(reportOf(t, out, 0), "view=folders")

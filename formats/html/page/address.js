@@ -54,14 +54,15 @@ function link(changes, properties, ...children) {
 }
 
 /**
- * Follows a click on a link within the page.
+ * Follows a click on a link. The browser follows one that leads to another page.
  * @param {MouseEvent} event
  */
 function followLink(event) {
   const node = /** @type {Element} */ (event.target).closest("a");
   const address = node?.getAttribute("href");
   const elsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
-  if (!node || !address?.startsWith("#") || elsewhere) return;
+  if (!node || elsewhere) return;
+  if (!address?.startsWith("#")) return rememberPlace();
   event.preventDefault();
   // The address may have changed since the link was drawn.
   go(node.dataset.changes ? addressWith(JSON.parse(node.dataset.changes)) : address);

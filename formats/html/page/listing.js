@@ -12,12 +12,12 @@ const PAGE_ROWS = 50;
  * @returns {Order<Row>}
  */
 function orderOf(columns, prefix, fallback) {
-  const asked = setting(prefix + "sort") || fallback;
-  const column = columns.find(({ id }) => id === asked.replace(/^-/, ""));
-  if (column?.key) return { column, key: column.key, descending: asked.startsWith("-") };
-  warn(`This table has no column "${asked}" to sort by.`);
-  history.replaceState(history.state, "", addressWith({ [prefix + "sort"]: "" }));
-  return orderOf(columns, prefix, fallback);
+  for (const sort of [setting(prefix + "sort") || fallback, fallback]) {
+    const column = columns.find(({ id }) => id === sort.replace(/^-/, ""));
+    if (column?.key) return { column, key: column.key, descending: sort.startsWith("-") };
+    warn(`This table has no column "${sort}" to sort by.`);
+  }
+  throw new Error(`no column for ${fallback}`);
 }
 
 /**

@@ -142,7 +142,6 @@ function start() {
   history.scrollRestoration = "manual";
   addEventListener("popstate", restore);
   addEventListener("click", followLink);
-  addEventListener("beforeunload", rememberPlace);
   let scrolling = 0;
   addEventListener("scroll", () => {
     // Browsers limit how often a page may write to its history.
