@@ -172,7 +172,7 @@ func (j *job) finish(h *history.History, m *manifest.Manifest, inputs *jobInputs
 	if j.run.cloneHint != "" {
 		hints = append(hints, j.run.cloneHint)
 	}
-	return Result{Repo: j.name, State: Changed, Reason: reason, Manifest: m, Hints: hints}
+	return Result{Repo: j.name, State: Changed, Reason: reason, Manifest: m, HeadDay: h.Facts().HeadDay, Hints: hints}
 }
 
 // print is a job without an output folder.

@@ -216,7 +216,7 @@ func checkOutputRules(rules Rules, opts *Options) error {
 	check.UpTo("min-degree", rules.MinDegree, 100)
 	check.UpTo("min-confidence", rules.MinConfidence, 100)
 	check.OneOf("compression", rules.Compression, "snappy", "zstd")
-	check.OneOf("rank-by", cmp.Or(rules.RankBy, "same"), "same", "confidence", "degree")
+	check.OneOf("rank-by", cmp.Or(rules.RankBy, "same"), "same", "confidence", "wilson", "degree")
 	check.Forbid(len(rules.Format) == 0, "--format needs at least one format")
 	for _, format := range rules.Format {
 		check.OneOf("format", format, "parquet", "tsv", "arrow")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"tandem/pipeline/history"
+	"tandem/pipeline/internal/review"
 )
 
 // Preset returns the defaults of "sokrates", "code-maat" or "review", or
@@ -27,17 +28,15 @@ func Preset(name string) (Options, error) {
 		o.Thresholds = Thresholds{MinShared: 5, MinMean: 5, MinDegree: 30}
 		o.Top = 0
 	case "review":
-		o.Period, o.MaxFiles, o.NoBots, o.FilesBeside = []string{"730d"}, 30, true, true
-		o.CrossFolder, o.MinShared, o.MinConfidence = true, 5, 50
-		o.RankBy, o.Measures = "confidence", true
-		o.Exclude = []string{
-			"*.lock", "*-lock.*", "go.sum", // Lock files.
-			"CHANGELOG*", "CHANGES*", "RELEASE*", // Changelogs.
-			"vendor/", "third_party/", "node_modules/", // Vendored code.
-			"*generated*", "*.pb.*", "*.min.*", // Generated code.
-			"doc/", "docs/", "*.md", "*.rst", "*.adoc", // Docs.
-			"test/", "tests/", "testdata/", "__tests__/", "*_test.*", "test_*", "*.test.*", "*[._]spec.*", // Tests.
-		}
+		o.Period = []string{fmt.Sprintf("%dd", review.Days)}
+		o.MaxFiles = review.MaxFiles
+		o.WholeCommits = true
+		o.NoBots = true
+		o.FilesBeside = true
+		o.Exclude = review.Noise()
+		o.Thresholds = Thresholds{MinShared: review.MinShared, MinConfidence: review.MinConfidence, CrossFolder: true, FlatFolder: true}
+		o.RankBy = "wilson"
+		o.Measures = true
 	default:
 		return o, usagef("%w", &OptionError{Flag: "preset", Err: fmt.Errorf("%q is not sokrates, code-maat or review", name)})
 	}

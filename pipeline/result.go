@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"tandem/formats/manifest"
+	"tandem/pipeline/history"
 	"tandem/pipeline/internal/outcome"
 )
 
@@ -28,6 +29,8 @@ type Result struct {
 	// Manifest is the repository's record after the run, with its counts. It
 	// may be nil after a failure.
 	Manifest *manifest.Manifest
+	// HeadDay is the day of the newest commit in a changed repository's dumps, or 0 if they have no dates.
+	HeadDay history.Day
 	// Hints say what a better dump would add.
 	Hints []string
 }

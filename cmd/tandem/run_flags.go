@@ -54,6 +54,7 @@ func declareRuleFlags(groups *flagGroups, o *pipeline.Options) {
 	set.Float64Var(&o.MinDegree, "min-degree", o.MinDegree, "keep pairs with a degree of at least `PERCENT`")
 	set.Float64Var(&o.MinConfidence, "min-confidence", o.MinConfidence, "keep pairs with at least `PERCENT` confidence in either direction")
 	set.BoolVar(&o.CrossFolder, "cross-folder", o.CrossFolder, "keep pairs whose files are in different folders")
+	set.BoolVar(&o.FlatFolder, "flat-folder", o.FlatFolder, "with --cross-folder, also keep pairs in a folder that has most changes, unless their names share a stem")
 
 	set = groups.add("Output")
 	set.StringSliceVar(&o.Format, "format", o.Format, "`LIST` of parquet, tsv and arrow")
@@ -65,8 +66,8 @@ func declareRuleFlags(groups *flagGroups, o *pipeline.Options) {
 	set.StringVar(&o.Compression, "compression", o.Compression, "Parquet's `CODEC`: snappy or zstd")
 	offer(set, "compression", "snappy", "zstd")
 	set.BoolVar(&o.Measures, "measures", o.Measures, "add confidence, Jaccard, lift, degree and p-value")
-	set.StringVar(&o.RankBy, "rank-by", o.RankBy, "the TSV's `ORDER`: same (the default), confidence or degree")
-	offer(set, "rank-by", "same", "confidence", "degree")
+	set.StringVar(&o.RankBy, "rank-by", o.RankBy, "the TSV's `ORDER`: same (the default), confidence, wilson or degree")
+	offer(set, "rank-by", "same", "confidence", "wilson", "degree")
 	set.IntVar(&o.Top, "top", o.Top, "keep `N` rows in each TSV; 0 for all")
 }
 
@@ -87,6 +88,7 @@ func declareHistoryFlags(groups *flagGroups, o *pipeline.Options) {
 	set.StringArrayVar(&o.ExcludeMessage, "exclude-message", o.ExcludeMessage, "leave out commits whose message matches `REGEX`; repeatable")
 	set.StringVar(&o.IgnoreRevs, "ignore-revs", o.IgnoreRevs, "leave out the commits listed in `FILE`, such as .git-blame-ignore-revs")
 	set.IntVar(&o.MaxFiles, "max-files", o.MaxFiles, "leave out commits of more than `N` files; 0 for no limit")
+	set.BoolVar(&o.WholeCommits, "whole-commits", o.WholeCommits, "apply --max-files to all of a commit's files, also those that do not count")
 
 	set = groups.add("Files")
 	set.BoolVar(&o.NoFollow, "no-follow", o.NoFollow, "do not follow renames")

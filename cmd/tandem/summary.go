@@ -9,6 +9,7 @@ import (
 	"tandem/formats/manifest"
 	"tandem/pipeline"
 	"tandem/pipeline/dump"
+	"tandem/pipeline/history"
 )
 
 // A summary tells what a run did: each failure as it happens, and the counts at the end.
@@ -60,6 +61,8 @@ type totals struct {
 	rules []pipeline.Rules
 	// tops has the length of each ranking that --top shortened.
 	tops []int
+	// headDay is the day of the newest commit of any, or 0.
+	headDay history.Day
 }
 
 func (t *totals) add(counts manifest.Counts, rules pipeline.Rules) {
@@ -96,6 +99,7 @@ func (s *summary) print(results []pipeline.Result) {
 		states.add(r.State, r.Reason)
 		if r.State == pipeline.Changed {
 			total.add(r.Manifest.Counts, s.rulesOf(r.Repo))
+			total.headDay = max(total.headDay, r.HeadDay)
 			s.notes = append(s.notes, r.Hints...)
 		}
 	}
@@ -199,5 +203,8 @@ func (s *summary) printPairs(total *totals) {
 		s.say("Printed the top %s. To print them all, give --top 0.", plural(total.tops[0], "pair"))
 	case len(total.tops) > 0:
 		s.say("Shortened %s in the TSV files to --top rows. To keep every pair there too, give --top 0.", plural(len(total.tops), "ranking"))
+	}
+	if kept == 0 && onlyWindows && total.headDay != 0 && total.headDay.String() != total.rules[0].AsOf {
+		s.say("The last commit is from %s. To count back from that day, give --as-of %[1]s.", total.headDay)
 	}
 }

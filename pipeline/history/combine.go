@@ -99,6 +99,7 @@ func (h *History) prepend(name string, repo int32, member *History) error {
 		}
 	}
 	h.facts.DumpCommits = slices.Concat(member.facts.DumpCommits, h.facts.DumpCommits)
+	h.facts.HeadDay = max(h.facts.HeadDay, member.facts.HeadDay)
 	h.facts.Dated = h.facts.Dated && member.facts.Dated
 	h.facts.Counts.Add(member.facts.Counts)
 	return nil

@@ -76,6 +76,8 @@ type file struct {
 type Facts struct {
 	// Head is the id of the commit whose paths name the files.
 	Head string
+	// HeadDay is that commit's day, or the latest of a combined history's. It is 0 if unknown, as after [FromTables].
+	HeadDay Day
 	// Dated is false if the dumps have no dates. Every day is then 0.
 	Dated bool
 	// Combined says that there are several repositories, and Components that the

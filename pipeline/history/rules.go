@@ -26,6 +26,7 @@ type Rules struct {
 	ExcludeMessage []string `json:"exclude_message,omitempty"`
 	NoBots         bool     `json:"no_bots,omitempty"`
 	MaxFiles       int      `json:"max_files"`
+	WholeCommits   bool     `json:"whole_commits,omitempty"`
 
 	NoFollow bool     `json:"no_follow,omitempty"`
 	NoMoves  bool     `json:"no_moves,omitempty"`

@@ -79,6 +79,9 @@ func newDraft(src *source, files *fileMap, in Inputs, rules *compiledRules) *His
 		Commits: len(g.Commits) + g.Repeated, LeftOut: manifest.LeftOut{Repeated: g.Repeated}, Renames: files.names.Counts,
 	}
 	if g.Head != graph.None {
+		if h.facts.Dated {
+			h.facts.HeadDay = Day(g.Commits[g.Head].Day())
+		}
 		h.facts.Head = strings.Clone(h.text(g.Commits[g.Head].ID))
 	}
 	return h
@@ -114,6 +117,9 @@ func (s *selector) reasonAgainst(c *gitlog.Commit, left *manifest.LeftOut) *int 
 // addChanges gives the builder the changes of a commit that count. It returns
 // the counter of the rule that leaves the commit out for them, or nil.
 func (s *selector) addChanges(b *builder, number int32, files *fileMap, left *manifest.LeftOut) *int {
+	if s.rules.WholeCommits && s.tooLargeAsAWhole(b, number, files) {
+		return &left.TooLarge
+	}
 	whenEmpty := &left.Filtered
 	for i, listed := range s.graph.Changes(number) {
 		kind := listed.Kind()
@@ -135,6 +141,18 @@ func (s *selector) addChanges(b *builder, number int32, files *fileMap, left *ma
 		return &left.TooLarge
 	}
 	return nil
+}
+
+// tooLargeAsAWhole applies the size limit to all of a commit's files, wanted or
+// not. It borrows the builder to count each once.
+func (s *selector) tooLargeAsAWhole(b *builder, number int32, files *fileMap) bool {
+	defer b.drop()
+	for i, listed := range s.graph.Changes(number) {
+		if listed.Kind() != gitlog.RenamedFrom {
+			b.add(change{files.of(number, i, listed), listed})
+		}
+	}
+	return s.rules.MaxFiles > 0 && b.size() > s.rules.MaxFiles
 }
 
 // countsMerges reports whether the files listed for merges count. With "auto"

@@ -48,6 +48,7 @@ func New(ctx context.Context, h *history.History, opts Options) (*Counter, error
 			return nil, err
 		}
 		p := newPeriod(source, len(c.Periods), numbers)
+		p.apart = c.apartIn(p)
 		c.Periods = append(c.Periods, p)
 		days = append(days, p.Changesets.Days)
 	}

@@ -26,6 +26,7 @@ type Period struct {
 	Totals []Totals
 
 	plan    *pairs.Plan
+	apart   func(a, b int32) bool
 	mu      sync.Mutex // Guards Totals and summary, which bands add to in any order.
 	summary manifest.Period
 }

@@ -7,6 +7,7 @@ import (
 	"tandem/formats/gitlog"
 	"tandem/pipeline/history"
 	"tandem/pipeline/internal/pairs"
+	"tandem/pipeline/internal/review"
 )
 
 // Thresholds remove pairs. The zero value removes none.
@@ -21,6 +22,9 @@ type Thresholds struct {
 	MinConfidence float64 `json:"min_confidence,omitempty"`
 	// CrossFolder keeps only pairs whose folders differ.
 	CrossFolder bool `json:"cross_folder,omitempty"`
+	// FlatFolder relaxes CrossFolder for a folder that has most of a period's
+	// changes. Its pairs stay, unless their names share a stem.
+	FlatFolder bool `json:"flat_folder,omitempty"`
 }
 
 // A filter is one threshold, under the name of its flag.
@@ -51,10 +55,25 @@ func (c *Counter) thresholds() []filter {
 			return 100*float64(same)/float64(min(p.Commits[a], p.Commits[b])) >= t.MinConfidence
 		}},
 		{"cross-folder", t.CrossFolder, func(p *Period, a, b, _ int32) bool {
+			if p.apart != nil {
+				return p.apart(a, b)
+			}
 			return c.Folder(p.Files[a]) != c.Folder(p.Files[b])
 		}},
 	}
 	return slices.DeleteFunc(all, func(f filter) bool { return !f.inUse })
+}
+
+// apartIn returns the test that replaces that of CrossFolder in a period, or nil.
+func (c *Counter) apartIn(p *Period) func(a, b int32) bool {
+	if !c.opts.Thresholds.FlatFolder || c.History.Facts().Components {
+		return nil
+	}
+	names := make([]string, len(p.Files))
+	for i, file := range p.Files {
+		names[i] = c.History.File(file)
+	}
+	return review.Apart(names, p.Commits)
 }
 
 // filter removes from a band the pairs that the result does not keep, and counts the rest.

@@ -33,6 +33,7 @@ const (
 	ByStyle      Rank = ""
 	BySame       Rank = "same"
 	ByConfidence Rank = "confidence"
+	ByWilson     Rank = "wilson"
 	ByDegree     Rank = "degree"
 )
 
@@ -85,6 +86,8 @@ func (o *order) rankBy(rank Rank, p *count.Period) {
 		o.score = nil
 	case ByConfidence:
 		byMeasure(pairs.Counts.Confidence)
+	case ByWilson:
+		byMeasure(pairs.Counts.Sureness)
 	case ByDegree:
 		byMeasure(pairs.Counts.Degree)
 	}
