@@ -8,7 +8,7 @@ import (
 	"tandem/pipeline"
 )
 
-// displayFlags say how much run and dump tell of their work.
+// displayFlags say how much a command tells of its work.
 type displayFlags struct{ json, quiet bool }
 
 func (d *displayFlags) declare(groups *flagGroups) {
@@ -36,13 +36,13 @@ type announcer struct {
 	err    error // Of writing the JSON.
 }
 
-func (a *announcer) announce(o jsonLine, failure error) {
+func (a *announcer) announce(line jsonLine, failure error) {
 	if failure != nil {
-		o.Error = failure.Error()
-		a.printf("tandem: %s: %v\n", plainText(o.Repo), plainError{failure})
+		line.Error = failure.Error()
+		a.printf("tandem: %s: %v\n", plainText(line.Repo), plainError{failure})
 	}
 	if a.asJSON {
 		a.clear()
-		a.err = cmp.Or(a.err, json.NewEncoder(a.stdout).Encode(o))
+		a.err = cmp.Or(a.err, json.NewEncoder(a.stdout).Encode(line))
 	}
 }

@@ -56,7 +56,8 @@ func bothWays(b *testing.B, binary string, base map[string]time.Duration, size i
 }
 
 func BenchmarkFeatures(b *testing.B) {
-	binary, dir := testkit.Binary(b), b.TempDir()
+	binary := testkit.Binary(b)
+	dir := b.TempDir()
 	dumps, _ := filepath.Glob(*ownDumps)
 	if *ownDumps == "" {
 		dumps = []string{
@@ -72,6 +73,7 @@ func BenchmarkFeatures(b *testing.B) {
 			"--period=month", "--period=365d,90d,30d", "--changeset=author-day", "--ticket=[A-Z]+-[0-9]+", "--group-depth=2", "--groups=",
 			"--format=parquet", "--format=tsv", "--format=arrow", "--compression=zstd",
 			"--preset=sokrates", "--preset=code-maat", "--preset=review", "--combine=twice",
+			"--tables=pairs", "--details", "--changeset=merge", "--no-moves", "--exclude-message=(?i)reformat",
 		} {
 			args := []string{feature, dump}
 			switch name, _, _ := strings.Cut(feature, "="); {

@@ -57,7 +57,8 @@ func runExample(t *testing.T, repo *testkit.Repo, language, code string) string 
 			testkit.Program(t, "duckdb")
 		}
 		cmd := exec.Command("sh", "-ec", strings.ReplaceAll(script, "go run ./cmd/tandem", "tandem"))
-		cmd.Dir, cmd.Env = repo.Dir, append(repo.Command().Env, "GORACE=atexit_sleep_ms=0")
+		cmd.Dir = repo.Dir
+		cmd.Env = append(repo.Command().Env, "GORACE=atexit_sleep_ms=0")
 		out, err := cmd.CombinedOutput()
 		if err != nil {
 			t.Fatalf("%s: %v\n%s", script, err, out)
@@ -77,7 +78,8 @@ func runExample(t *testing.T, repo *testkit.Repo, language, code string) string 
 		return shown.String()
 	case "sql":
 		query := exec.Command(testkit.Program(t, "duckdb"), "-csv", "-noheader", "coupling.duckdb", code)
-		if query.Dir = repo.Dir; testkit.Output(t, query) == "" {
+		query.Dir = repo.Dir
+		if testkit.Output(t, query) == "" {
 			t.Errorf("no rows from:\n%s", code)
 		}
 	default:

@@ -73,9 +73,14 @@ func groupsOf(flags *pflag.FlagSet) flagGroups {
 	var groups flagGroups
 	flags.SortFlags = false
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if flag.Name != "help" {
-			groups.add(headingOf(flag)).AddFlag(flag)
+		if flag.Name == "help" {
+			return
 		}
+		shown := *flag
+		if _, isList := flag.Value.(pflag.SliceValue); isList && flag.DefValue != "[]" {
+			shown.DefValue = strings.Trim(flag.DefValue, "[]") // A list is typed without its brackets.
+		}
+		groups.add(headingOf(flag)).AddFlag(&shown)
 	})
 	return groups
 }

@@ -16,10 +16,15 @@ func init() { cobra.EnableCommandSorting = false }
 
 func newRootCommand(std streams) *cobra.Command {
 	root := &cobra.Command{
-		Use:  "tandem COMMAND [flags] ...",
-		Long: "Tandem finds the files that change together in git histories.",
+		Use: "tandem COMMAND [flags] ...",
+		Long: `
+Tandem finds the files that change together in git histories. To try it, go to a clone and run
+tandem run --top 20. With --out, run stores its results in a folder, which the other commands read.`,
 		Example: `
-git log --name-status --parents | tandem run --top 20 -`,
+tandem run --top 20
+tandem run --out out --clones ~/src/shop
+tandem related out shop src/cart.go
+tandem report --out report.html out`,
 		Args:                       refuseUnknownCommand,
 		SuggestionsMinimumDistance: 2,
 		SilenceErrors:              true,

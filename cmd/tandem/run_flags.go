@@ -6,14 +6,14 @@ import "tandem/pipeline"
 // here hold for the whole run, and the rules may differ between repositories.
 func declareRunFlags(groups *flagGroups, o *pipeline.Options) {
 	set := groups.add("Input")
-	set.BoolVar(&o.Clones, "clones", o.Clones, "take the inputs for git clones, or folders of clones, and not for dumps")
+	set.BoolVar(&o.Clones, "clones", o.Clones, "the inputs are git clones, or folders of clones, and not dumps")
 	set.StringVar(&o.InputsFrom, "inputs-from", o.InputsFrom, "read more inputs from `FILE`, one a line")
-	set.StringVar(&o.Combine, "combine", o.Combine, "join all inputs as `NAME`, and keep the pairs that span repositories")
-	set.StringVar(&o.Part, "part", o.Part, "take only part `K/N` of the repositories, from 1")
+	set.StringVar(&o.Combine, "combine", o.Combine, "join all inputs into one history called `NAME`, and keep the pairs that span repositories")
+	set.StringVar(&o.Part, "part", o.Part, "take only part `K/N` of the repositories, such as 2/8")
 	annotate(set, "part", displacesAnnotation, "prune")
 
 	set = groups.add("Output")
-	set.StringVarP(&o.Out, "out", "o", o.Out, "publish to `DIR` or s3://bucket/prefix")
+	set.StringVarP(&o.Out, "out", "o", o.Out, "write the results to `DIR` or to s3://bucket/prefix")
 
 	declareRuleFlags(groups, o)
 
@@ -24,8 +24,8 @@ func declareRunFlags(groups *flagGroups, o *pipeline.Options) {
 	set.Float64Var(&o.MaxShrink, "max-shrink", o.MaxShrink, "fail a dump that lost over this `PERCENT` of its commits, and more than ten")
 	set.BoolVar(&o.DryRun, "dry-run", o.DryRun, "say what would change, but write and delete nothing")
 	set.StringVar(&o.Today, "today", o.Today, "count windows back from `DATE` where there is no --as-of (default: today in UTC)")
-	set.Int64Var(&o.MaxPairs, "max-pairs", o.MaxPairs, "refuse over `N` pairs of work; 0 for no limit")
-	set.IntVar(&o.Workers, "workers", o.Workers, "use `N` workers (default: one a core)")
+	set.Int64Var(&o.MaxPairs, "max-pairs", o.MaxPairs, "fail a repository whose commits hold over `N` pairs of files in all; 0 for no limit")
+	set.IntVar(&o.Workers, "workers", o.Workers, "use `N` workers (default: one for each core)")
 }
 
 // declareRuleFlags declares the flags of [pipeline.Rules], which a repos table of --config may set.
@@ -34,10 +34,10 @@ func declareRuleFlags(groups *flagGroups, o *pipeline.Options) {
 
 	set := groups.add("Input")
 	set.StringVar(&o.Ref, "ref", o.Ref, "count this `REF` of each clone (default: HEAD)")
-	set.BoolVar(&o.ExactRenames, "exact-renames", o.ExactRenames, "in clones, find only renames without edits, which is faster")
+	set.BoolVar(&o.ExactRenames, "exact-renames", o.ExactRenames, "in a clone, find only renames without edits, which is faster")
 
 	set = groups.add("Grouping")
-	set.StringSliceVar(&o.Period, "period", o.Period, "`LIST` of all, Nd (as in 30d), year, quarter and month")
+	set.StringSliceVar(&o.Period, "period", o.Period, "count each period in this `LIST`: all, the last N days (as in 90d), or every year, quarter or month")
 	offer(set, "period", "all", "30d", "90d", "365d", "year", "quarter", "month")
 	set.StringVar(&o.Changeset, "changeset", o.Changeset, "`WHAT` is one change: commit (the default), merge, author-day or ticket")
 	offer(set, "changeset", "commit", "merge", "author-day", "ticket")
@@ -57,33 +57,33 @@ func declareRuleFlags(groups *flagGroups, o *pipeline.Options) {
 	set.BoolVar(&o.FlatFolder, "flat-folder", o.FlatFolder, "with --cross-folder, also keep pairs in a folder that has most changes, unless their names share a stem")
 
 	set = groups.add("Output")
-	set.StringSliceVar(&o.Format, "format", o.Format, "`LIST` of parquet, tsv and arrow")
+	set.StringSliceVar(&o.Format, "format", o.Format, "write this `LIST` of formats, from parquet, tsv and arrow")
 	offer(set, "format", "parquet", "tsv", "arrow")
-	set.StringSliceVar(&o.Tables, "tables", o.Tables, "`LIST` of the Parquet tables to write")
+	set.StringSliceVar(&o.Tables, "tables", o.Tables, "write this `LIST` of Parquet tables")
 	offer(set, "tables", pipeline.Defaults().Tables...)
 	set.BoolVar(&o.Details, "details", o.Details, "put each commit's author and subject in the commits table")
-	set.StringVar(&o.Owners, "owners", o.Owners, "write the owners table from the CODEOWNERS file `PATH`, or from PATH/NAME.codeowners")
-	set.StringVar(&o.Compression, "compression", o.Compression, "Parquet's `CODEC`: snappy or zstd")
+	set.StringVar(&o.Owners, "owners", o.Owners, "write the owners table from the CODEOWNERS file `PATH`, or from PATH/NAME.codeowners; if PATH is a clone that is counted, from its own")
+	set.StringVar(&o.Compression, "compression", o.Compression, "compress Parquet with `CODEC`: snappy or zstd")
 	offer(set, "compression", "snappy", "zstd")
 	set.BoolVar(&o.Measures, "measures", o.Measures, "add confidence, Jaccard, lift, degree and p-value")
-	set.StringVar(&o.RankBy, "rank-by", o.RankBy, "the TSV's `ORDER`: same (the default), confidence, wilson or degree")
+	set.StringVar(&o.RankBy, "rank-by", o.RankBy, "rank the printed pairs and the TSV files by `ORDER`: same (shared commits, the default), confidence, wilson or degree")
 	offer(set, "rank-by", "same", "confidence", "wilson", "degree")
-	set.IntVar(&o.Top, "top", o.Top, "keep `N` rows in each TSV; 0 for all")
+	set.IntVar(&o.Top, "top", o.Top, "keep the top `N` pairs, when printed and in each TSV file; 0 for all")
 }
 
 // declareHistoryFlags declares the flags that say which commits and files count.
 func declareHistoryFlags(groups *flagGroups, o *pipeline.Options) {
 	set := groups.add("Input")
-	set.StringVar(&o.Pretty, "pretty", o.Pretty, "the `FORMAT` given to git log --pretty, for a one-line header")
+	set.StringVar(&o.Pretty, "pretty", o.Pretty, "read dumps that were made with this `FORMAT` for git log --pretty")
 
 	set = groups.add("Commits")
-	set.StringVar(&o.Merges, "merges", o.Merges, "`WHEN` to count merges: auto, all or none")
+	set.StringVar(&o.Merges, "merges", o.Merges, "count the files listed for `WHICH` merges: all, none, or auto for all only if the dump lacks their branches")
 	offer(set, "merges", "auto", "all", "none")
 	set.StringVar(&o.Since, "since", o.Since, "leave out commits before `DATE`, such as 2024-01-31")
 	set.StringVar(&o.AsOf, "as-of", o.AsOf, "leave out commits after `DATE`, and count windows back from it")
 	set.StringVar(&o.Date, "date", o.Date, "`WHOSE` date gives the day: author, committer, or auto for the committer's where the dump has it")
 	offer(set, "date", "auto", "author", "committer")
-	set.StringArrayVar(&o.ExcludeAuthor, "exclude-author", o.ExcludeAuthor, "leave out authors whose \"name <e-mail>\" matches `REGEX`")
+	set.StringArrayVar(&o.ExcludeAuthor, "exclude-author", o.ExcludeAuthor, "leave out authors whose \"name <e-mail>\" matches `REGEX`; repeatable")
 	set.BoolVar(&o.NoBots, "no-bots", o.NoBots, "leave out commits by bots")
 	set.StringArrayVar(&o.ExcludeMessage, "exclude-message", o.ExcludeMessage, "leave out commits whose message matches `REGEX`; repeatable")
 	set.StringVar(&o.IgnoreRevs, "ignore-revs", o.IgnoreRevs, "leave out the commits listed in `FILE`, such as .git-blame-ignore-revs")
@@ -96,5 +96,5 @@ func declareHistoryFlags(groups *flagGroups, o *pipeline.Options) {
 	set.StringArrayVar(&o.Include, "include", o.Include, "count only files that match `GLOB`, as in .gitignore; repeatable")
 	set.StringArrayVar(&o.Exclude, "exclude", o.Exclude, "leave out files that match `GLOB`, as well as the preset's; !GLOB takes files back; repeatable")
 	annotate(set, "exclude", addsAnnotation)
-	set.StringVar(&o.Files, "files", o.Files, "count only the files listed in `PATH`, or in PATH/NAME.files")
+	set.StringVar(&o.Files, "files", o.Files, "count only the files listed in `PATH`, or in PATH/NAME.files; if PATH is a clone that is counted, those that it has now")
 }

@@ -18,9 +18,11 @@ type tally struct {
 
 func (t *tally) add(state pipeline.State, reason string) {
 	if t.states == nil {
-		t.states, t.reasons = map[pipeline.State]int{}, map[string]int{}
+		t.states = map[pipeline.State]int{}
+		t.reasons = map[string]int{}
 	}
-	if t.states[state]++; reason != "" {
+	t.states[state]++
+	if reason != "" {
 		t.reasons[reason]++
 	}
 }
