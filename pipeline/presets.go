@@ -33,7 +33,7 @@ func Preset(name string) (Options, error) {
 		o.WholeCommits = true
 		o.NoBots = true
 		o.FilesBeside = true
-		o.Exclude = review.Noise()
+		o.PresetExclude = review.Noise()
 		o.Thresholds = Thresholds{MinShared: review.MinShared, MinConfidence: review.MinConfidence, CrossFolder: true, FlatFolder: true}
 		o.RankBy = "wilson"
 		o.Measures = true

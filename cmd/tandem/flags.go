@@ -9,7 +9,7 @@ import (
 const (
 	headingAnnotation = "heading" // What its help is shown under.
 	choicesAnnotation = "choices" // The values that a shell offers for it.
-	addsAnnotation    = "adds"    // Its values add to a preset's, and do not replace them.
+	addsAnnotation    = "adds"    // Its values add to those of weaker layers.
 
 	// The flags that cannot go with it, which it resets if a weaker layer set them.
 	displacesAnnotation = "displaces"

@@ -37,12 +37,8 @@ func describeScope(m *manifest.Manifest) []string {
 	say(s.MaxFiles > 0 && s.MaxFiles != history.Defaults().MaxFiles, "Commits of over %d files are left out.", s.MaxFiles)
 
 	say(len(s.Include) > 0, "Only files that match %s are counted.", quoteAll(s.Include, " or "))
-	exclude := s.Exclude
-	if noise := review.Noise(); slices.Equal(head(exclude, len(noise)), noise) {
-		exclude = exclude[len(noise):]
-		say(true, "%s are left out.", review.NoiseInWords)
-	}
-	say(len(exclude) > 0, "Files are left out by the patterns %s.", quoteAll(exclude, ", "))
+	say(len(s.PresetExclude) > 0, "%s are left out.", review.NoiseInWords)
+	say(len(s.Exclude) > 0, "Files are left out by the patterns %s.", quoteAll(s.Exclude, ", "))
 	say(s.Files, "Only the files in a given list are counted.")
 	hasList := slices.ContainsFunc(m.Inputs, func(f manifest.File) bool { return strings.HasSuffix(f.Path, state.FilesSuffix) })
 	say(!s.Files && s.FilesBeside && hasList, "Deleted files are left out.")

@@ -12,7 +12,7 @@ import (
 
 // filtersFiles reports whether any path can be unwanted.
 func (r *compiledRules) filtersFiles(in Inputs) bool {
-	return in.Listed != nil || r.include != nil || r.exclude != nil
+	return in.Listed != nil || r.include != nil || r.exclude != nil || len(r.PresetExclude) > 0
 }
 
 // wantedFiles says of each path whether a file with that last name counts. It
@@ -22,10 +22,11 @@ func (r *compiledRules) wantedFiles(in Inputs, listed []bool, paths *gitlog.Name
 		return nil
 	}
 	includes, excludes := r.include.Matcher(), r.exclude.Matcher()
+	presetExcludes := r.presetExclude.matcher()
 	wanted := make([]bool, paths.Len())
 	for i := range wanted {
 		path := paths.At(int32(i))
-		wanted[i] = (listed == nil || listed[i]) && (r.include == nil || includes(path)) && !excludes(path)
+		wanted[i] = (listed == nil || listed[i]) && (r.include == nil || includes(path)) && !excludes(path) && !presetExcludes(path)
 	}
 	return wanted
 }

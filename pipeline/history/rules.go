@@ -32,6 +32,9 @@ type Rules struct {
 	NoMoves  bool     `json:"no_moves,omitempty"`
 	Include  []string `json:"include,omitempty"`
 	Exclude  []string `json:"exclude,omitempty"`
+	// PresetExclude is a preset's own list of files to leave out. A "!pattern" in
+	// Exclude takes back every file that it matches, whichever of these matched it.
+	PresetExclude []string `json:"preset_exclude,omitempty"`
 
 	// Changeset is empty for "ticket" if Ticket is set, and otherwise "commit".
 	Changeset  string   `json:"changeset,omitempty"`
@@ -106,6 +109,7 @@ type compiledRules struct {
 	read             read.Options
 	excludeAuthor    *regexp.Regexp
 	include, exclude Globs
+	presetExclude    presetGlobs
 	spans            []Span
 	// firstDay and lastDay bound the days that count, and windows count back from asOf.
 	firstDay, lastDay, asOf Day
@@ -144,6 +148,8 @@ func (r Rules) compile(today time.Time) (*compiledRules, error) {
 	check.Flag("include", err)
 	c.exclude, err = ParseGlobs(r.Exclude)
 	check.Flag("exclude", err)
+	c.presetExclude, err = parsePresetGlobs(r.PresetExclude, r.Exclude)
+	check.Flag("preset", err)
 	c.spans, err = ParseSpans(r.Period)
 	check.Flag("period", err)
 	c.setDays(&check, today)
