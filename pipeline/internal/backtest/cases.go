@@ -1,0 +1,156 @@
+// Package backtest replays a history as a nightly job and a check of each pull
+// request would have met it, and measures how well each method predicts.
+//
+// A test is a landing of at most 30 files, of which two or more were known the
+// night before. One of those is hidden, and each method must name it from the
+// rest. Each is also asked about the whole landing, where any warning is a false
+// alarm. The tests are the last such landings of the history's later half.
+//
+// The landings among them that have just one known file are asked about as well.
+// Without those, a query of one file would always lack another, and a method
+// could catch many files at no cost by warning of every change to a single file.
+package backtest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"tandem/pipeline/history"
+	"tandem/pipeline/internal/predict"
+	"tandem/pipeline/internal/work"
+)
+
+// Options choose the tests.
+type Options struct {
+	// Last is the most tests of one repository.
+	Last int
+	// Seed decides which file each test hides.
+	Seed uint64
+}
+
+// DefaultLast is the default of [Options.Last].
+const DefaultLast = 700
+
+// largestTest leaves out the sweeping changes, in which nobody would miss a file.
+const largestTest = 30
+
+// A Case is a landing with what was known the night before.
+type Case struct {
+	Landing   history.Landing
+	History   *history.History
+	Predictor *predict.Predictor
+	// Whole is the query of all the landing's files.
+	Whole predict.Query
+	// Partial is Whole without the file Hidden. Only a test has these two.
+	Partial predict.Query
+	Hidden  int32
+}
+
+// IsTest is false for a landing with one known file, which has none to spare.
+func (c *Case) IsTest() bool { return len(c.Whole.Known) > 1 }
+
+// Map returns what use makes of each case, oldest first. Calls of use may overlap,
+// and a case is valid only during its call.
+func Map[T any](ctx context.Context, replay *history.Replay, opts Options, use func(*Case) T) ([]T, error) {
+	// Only the history of its day says whether a landing is a test. So each round
+	// goes back just far enough to find the missing tests if all its landings qualify.
+	var all []T
+	missing := opts.Last
+	for to := replay.Len(); missing > 0 && to > replay.Len()/2; {
+		var round []int
+		for hoped := 0; hoped < missing && to > replay.Len()/2; {
+			to--
+			size := len(replay.Landing(to).Paths)
+			if size > largestTest || size == 0 {
+				continue
+			}
+			round = append(round, to)
+			if size > 1 {
+				hoped++
+			}
+		}
+		slices.Reverse(round)
+		results, tests, err := mapRound(ctx, replay, round, opts.Seed, use)
+		if err != nil {
+			return nil, err
+		}
+		all = append(results, all...)
+		missing -= tests
+	}
+	return all, nil
+}
+
+// mapRound shares some landings among the idle workers, in runs of neighbours.
+func mapRound[T any](ctx context.Context, replay *history.Replay, landings []int, seed uint64, use func(*Case) T) (results []T, tests int, err error) {
+	const runLength = 250 // Each run has to replay the history up to its start.
+	runs := slices.Collect(slices.Chunk(landings, runLength))
+	made := make([]*T, replay.Len())
+	counts := make([]int, len(runs))
+	err = work.From(ctx).Each(ctx, len(runs), func(run int) error {
+		return visit(ctx, replay, runs[run], seed, func(landing int, c *Case) {
+			made[landing] = new(use(c))
+			if c.IsTest() {
+				counts[run]++
+			}
+		})
+	})
+	for _, landing := range landings {
+		if made[landing] != nil {
+			results = append(results, *made[landing])
+		}
+	}
+	for _, count := range counts {
+		tests += count
+	}
+	return results, tests, err
+}
+
+// visit calls use for those of some landings that have a known file.
+func visit(ctx context.Context, replay *history.Replay, landings []int, seed uint64, use func(landing int, c *Case)) error {
+	byEve := map[int][]int{}
+	var eves []int
+	for _, landing := range landings {
+		if eve := eveOf(replay, landing); eve >= 0 {
+			byEve[eve] = append(byEve[eve], landing)
+			eves = append(eves, eve)
+		}
+	}
+	vocabulary := new(predict.Vocabulary)
+	for eve, h := range replay.After(eves) {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		predictor := predict.New(h, vocabulary)
+		for _, landing := range byEve[eve] {
+			c := &Case{Landing: replay.Landing(landing), History: h, Predictor: predictor}
+			c.Whole = predictor.Query(c.Landing.Paths)
+			if c.IsTest() {
+				c.hide(seed, landing)
+			}
+			if len(c.Whole.Known) > 0 {
+				use(landing, c)
+			}
+		}
+	}
+	return nil
+}
+
+// eveOf returns the last landing before one that is of an earlier day, or -1.
+func eveOf(replay *history.Replay, landing int) int {
+	eve := landing - 1
+	for eve >= 0 && replay.Landing(eve).Day >= replay.Landing(landing).Day {
+		eve--
+	}
+	return eve
+}
+
+// hide chooses by the seed and the landing's place, so that no other test sways the choice.
+func (c *Case) hide(seed uint64, landing int) {
+	known := c.Whole.Known
+	i := int(xxh3.HashString(fmt.Sprint(seed, landing)) % uint64(len(known)))
+	c.Hidden = known[i]
+	c.Partial = predict.Query{Known: slices.Concat(known[:i], known[i+1:]), New: c.Whole.New}
+}

@@ -1,0 +1,78 @@
+// Examples prints what scripts/fit/fit.py fits the weights of tandem check to.
+// It lives here because only packages under pipeline may use the predictor.
+//
+//	examples DUMP
+//
+// The first line is a JSON list of the inputs' names. Each query of the dump's
+// backtest follows, in little-endian float32: its kind, the row of the hidden
+// file or -1, the number of rows, and the inputs of each row in turn.
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"io"
+	"log"
+	"os"
+	"slices"
+
+	"tandem/pipeline/history"
+	"tandem/pipeline/internal/backtest"
+	"tandem/pipeline/internal/predict"
+)
+
+// The kinds of query.
+const (
+	partial = iota
+	whole
+	single // A whole landing with one known file.
+)
+
+const noFile = -1
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) != 2 {
+		log.Fatal("usage: examples DUMP")
+	}
+	if err := write(context.Background(), os.Stdout, os.Args[1]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func write(ctx context.Context, out io.Writer, dump string) error {
+	replay, err := history.NewReplay(ctx, history.DumpFiles(dump), history.Defaults())
+	if err != nil {
+		return err
+	}
+	examples, err := backtest.Map(ctx, replay, backtest.Options{Last: backtest.DefaultLast}, func(c *backtest.Case) []float32 {
+		rows := c.Predictor.Rows(c.Whole)
+		if !c.IsTest() {
+			return encode(single, rows, noFile)
+		}
+		return append(encode(whole, rows, noFile), encode(partial, c.Predictor.Rows(c.Partial), c.Hidden)...)
+	})
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, input := range predict.Inputs {
+		names = append(names, input.Name)
+	}
+	w := bufio.NewWriter(out)
+	return errors.Join(json.NewEncoder(w).Encode(names), binary.Write(w, binary.LittleEndian, slices.Concat(examples...)), w.Flush())
+}
+
+func encode(kind float32, rows []predict.Row, hidden int32) []float32 {
+	answer := slices.IndexFunc(rows, func(row predict.Row) bool { return row.File == hidden })
+	numbers := []float32{kind, float32(answer), float32(len(rows))}
+	for _, row := range rows {
+		for _, value := range row.Values {
+			numbers = append(numbers, float32(value))
+		}
+	}
+	return numbers
+}
