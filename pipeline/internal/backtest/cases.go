@@ -6,7 +6,7 @@
 // rest. Each is also asked about the whole landing, where any warning is a false
 // alarm. The tests are the last such landings of the history's later half.
 //
-// The landings among them that have just one known file are asked about as well.
+// The landings among them with fewer known files are asked about as well.
 // Without those, a query of one file would always lack another, and a method
 // could catch many files at no cost by warning of every change to a single file.
 package backtest
@@ -44,12 +44,12 @@ type Case struct {
 	Predictor *predict.Predictor
 	// Whole is the query of all the landing's files.
 	Whole predict.Query
-	// Partial is Whole without the file Hidden. Only a test has these two.
+	// Partial is Whole without the file Hidden. Neither is set if no file is known.
 	Partial predict.Query
 	Hidden  int32
 }
 
-// IsTest is false for a landing with one known file, which has none to spare.
+// IsTest is false for a landing with under two known files.
 func (c *Case) IsTest() bool { return len(c.Whole.Known) > 1 }
 
 // Map returns what use makes of each case, oldest first. Calls of use may overlap,
@@ -108,7 +108,7 @@ func mapRound[T any](ctx context.Context, replay *history.Replay, landings []int
 	return results, tests, err
 }
 
-// visit calls use for those of some landings that have a known file.
+// visit calls use for those of some landings that have a day before them.
 func visit(ctx context.Context, replay *history.Replay, landings []int, seed uint64, use func(landing int, c *Case)) error {
 	byEve := map[int][]int{}
 	var eves []int
@@ -127,12 +127,10 @@ func visit(ctx context.Context, replay *history.Replay, landings []int, seed uin
 		for _, landing := range byEve[eve] {
 			c := &Case{Landing: replay.Landing(landing), History: h, Predictor: predictor}
 			c.Whole = predictor.Query(c.Landing.Paths)
-			if c.IsTest() {
+			if len(c.Whole.Known) > 0 {
 				c.hide(seed, landing)
 			}
-			if len(c.Whole.Known) > 0 {
-				use(landing, c)
-			}
+			use(landing, c)
 		}
 	}
 	return nil

@@ -41,7 +41,7 @@ type Warnings struct {
 	// Caught is the share of the hidden files that it names.
 	Caught float64 `json:"caught"`
 	// FalseAlarms is the share of the tests' whole landings that it warns of, and
-	// AllFalseAlarms takes in the landings with one known file as well.
+	// AllFalseAlarms takes in the landings with under two known files as well.
 	FalseAlarms    float64 `json:"false_alarms"`
 	AllFalseAlarms float64 `json:"all_false_alarms"`
 	// Bands sorts all the chances that it gave to the tests' two queries.
@@ -85,7 +85,7 @@ const (
 
 // An outcome is what became of a case.
 type outcome struct {
-	test *Test // nil for a landing with one known file.
+	test *Test // nil for a landing that is no test.
 	// alarm is check's for the whole landing, and wrong has the chances that it
 	// gave in a test to other files than the hidden one.
 	alarm float64

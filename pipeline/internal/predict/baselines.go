@@ -50,42 +50,62 @@ func (p *Predictor) rankRules(q Query, matches []match, shared int) []Suggestion
 		}
 		byOverlap[string(overlap)] = append(byOverlap[string(overlap)], m.set)
 	}
-	var rules []Suggestion
+	var rules []rule
 	for _, sets := range byOverlap {
 		for _, t := range p.tally(q, sets) {
 			support := float64(t.sets)
-			rules = append(rules, Suggestion{t.file, support + support/float64(len(sets))/2})
+			rules = append(rules, rule{file: t.file, score: support + support/float64(len(sets))/2})
 		}
 	}
-	slices.SortFunc(rules, compareSuggestions)
-	return firstOfEach(rules)
+	return p.byBestRule(q, rules)
 }
 
 // Related ranks as tandem related does: by the query file that a file follows
 // most surely, then by the last day that the two shared, and then by name.
 func (p *Predictor) Related(q Query) []Suggestion {
-	type partner struct {
-		suggestion Suggestion
-		lastShared history.Day
-	}
-	var partners []partner
+	var rules []rule
 	for _, file := range q.Known {
 		sets := p.commits.setsOf(file)
 		for _, t := range p.tally(q, sets) {
-			partners = append(partners, partner{Suggestion{t.file, pairs.Wilson(t.sets, len(sets))}, t.lastDay})
+			rules = append(rules, rule{file: t.file, lastShared: t.lastDay, score: pairs.Wilson(t.sets, len(sets))})
 		}
 	}
-	slices.SortFunc(partners, func(a, b partner) int {
-		if a.suggestion.Score == b.suggestion.Score && a.lastShared != b.lastShared {
-			return cmp.Compare(b.lastShared, a.lastShared)
-		}
-		return compareSuggestions(a.suggestion, b.suggestion)
-	})
-	ranking := make([]Suggestion, len(partners))
-	for i, partner := range partners {
-		ranking[i] = partner.suggestion
+	return p.byBestRule(q, rules)
+}
+
+// A rule is one reason to suggest a file. Only Related sets lastShared.
+type rule struct {
+	file       int32
+	lastShared history.Day
+	score      float64
+}
+
+func compareRules(a, b rule) int {
+	if a.score != b.score {
+		return cmp.Compare(b.score, a.score)
 	}
-	return firstOfEach(ranking)
+	return cmp.Or(cmp.Compare(b.lastShared, a.lastShared), cmp.Compare(a.file, b.file))
+}
+
+// byBestRule ranks each file by the best of its rules.
+func (p *Predictor) byBestRule(q Query, rules []rule) []Suggestion {
+	p.candidates.begin(q)
+	defer p.candidates.end(q)
+	var best []rule
+	for _, r := range rules {
+		place, _ := p.candidates.place(r.file)
+		if place == len(best) {
+			best = append(best, r)
+		} else if compareRules(r, best[place]) < 0 {
+			best[place] = r
+		}
+	}
+	slices.SortFunc(best, compareRules)
+	ranking := make([]Suggestion, len(best))
+	for i, r := range best {
+		ranking[i] = Suggestion{r.file, r.score}
+	}
+	return ranking
 }
 
 // A tally is how many of some changesets hold a file, and the day of the last.
@@ -114,13 +134,4 @@ func (p *Predictor) tally(q Query, sets []int32) []tally {
 		}
 	}
 	return tallies
-}
-
-func firstOfEach(ranking []Suggestion) []Suggestion {
-	seen := make(map[int32]bool, len(ranking))
-	return slices.DeleteFunc(ranking, func(s Suggestion) bool {
-		repeated := seen[s.File]
-		seen[s.File] = true
-		return repeated
-	})
 }

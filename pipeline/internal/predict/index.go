@@ -100,23 +100,27 @@ func joinLandings(h *history.History, changesets *history.Changesets) *history.C
 		}
 		return h.Commit(end - 1).Merge
 	}
-	landings := &history.Changesets{Members: make([]int32, 0, len(changesets.Members))}
+	landings := &history.Changesets{Members: make([]int32, 0, len(changesets.Members)), Ends: make([]int32, 0, changesets.Len())}
 	var files []int32
-	for set := 0; set < changesets.Len(); {
-		first, merge := set, mergeOf(set)
-		files = append(files[:0], changesets.Files(set)...)
-		for set++; merge != "" && set < changesets.Len() && mergeOf(set) == merge; set++ {
-			files = append(files, changesets.Files(set)...)
-		}
-		if set > first+1 {
-			slices.Sort(files)
-			files = slices.Compact(files)
-		}
-		if len(files) <= largestLanding {
+	finish := func() {
+		slices.Sort(files)
+		files = slices.Compact(files)
+		if 0 < len(files) && len(files) <= largestLanding {
 			landings.Members = append(landings.Members, files...)
 			landings.Ends = append(landings.Ends, int32(len(landings.Members)))
 		}
+		files = files[:0]
 	}
+	last := ""
+	for set := range changesets.Len() {
+		merge := mergeOf(set)
+		if merge == "" || merge != last {
+			finish()
+		}
+		files = append(files, changesets.Files(set)...)
+		last = merge
+	}
+	finish()
 	return landings
 }
 

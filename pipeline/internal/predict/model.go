@@ -48,6 +48,9 @@ var Inputs = []Input{
 	{"turnout", func(_ *signals, q *querySignals) float64 { return logOf(q.turnout) }},
 	{"size", func(_ *signals, q *querySignals) float64 { return q.logSize() }},
 	{"one file", func(_ *signals, q *querySignals) float64 { return float64(max(0, 2-q.known-q.added)) }},
+	{"none known", func(_ *signals, q *querySignals) float64 { return float64(max(0, 1-q.known)) }},
+	{"one known", func(_ *signals, q *querySignals) float64 { return float64(max(0, 2-q.known)) }},
+	{"new", func(_ *signals, q *querySignals) float64 { return math.Log1p(float64(q.added)) }},
 	{"constant", func(*signals, *querySignals) float64 { return 1 }},
 }
 

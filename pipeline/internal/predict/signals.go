@@ -228,7 +228,7 @@ func (s *survey) pollLastChanges(x *index, signal func(*signals) *float64) {
 }
 
 // recentLandings is how many landings are asked about folders, for which there is no index.
-const recentLandings = 2000
+const recentLandings = 1000
 
 // pollFolders asks the recent landings, which need not hold a file of the query.
 // That is how a change to new or seldom changed files gets an answer.

@@ -49,11 +49,20 @@ func write(ctx context.Context, out io.Writer, dump string) error {
 		return err
 	}
 	examples, err := backtest.Map(ctx, replay, backtest.Options{Last: backtest.DefaultLast}, func(c *backtest.Case) []float32 {
-		rows := c.Predictor.Rows(c.Whole)
+		kind := float32(whole)
 		if !c.IsTest() {
-			return encode(single, rows, noFile)
+			kind = single
 		}
-		return append(encode(whole, rows, noFile), encode(partial, c.Predictor.Rows(c.Partial), c.Hidden)...)
+		numbers := encode(kind, c.Predictor.Rows(c.Whole), noFile)
+		// Unlike a test, an example may have only new files left. People do ask about such changes.
+		if len(c.Partial.Known)+len(c.Partial.New) > 0 {
+			kind = partial
+			if !c.IsTest() {
+				kind = 3
+			}
+			numbers = append(numbers, encode(kind, c.Predictor.Rows(c.Partial), c.Hidden)...)
+		}
+		return numbers
 	})
 	if err != nil {
 		return err
