@@ -54,8 +54,12 @@ func (j *job) execute(ctx context.Context) Result {
 	defer j.progress.finish()
 	var result Result
 	if j.run.out == nil {
+		task := j.run.opts.task
+		if task == nil {
+			task = (*job).print
+		}
 		err := work.Guard(func() (err error) {
-			result, err = j.print(ctx)
+			result, err = task(j, ctx)
 			return err
 		})
 		if err != nil {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"io"
 
 	"tandem/formats/arrow"
@@ -65,6 +66,9 @@ type Options struct {
 	// work done so far, of a total that is 0 if unknown. Calls do not overlap.
 	OnResult   func(Result)
 	OnProgress func(done, total int64)
+
+	// task, if not nil, is what a job without Out does in place of printing its pairs.
+	task func(*job, context.Context) (Result, error)
 }
 
 // Rules are the options that shape one repository's outputs. Its manifest records them.

@@ -36,6 +36,8 @@ tandem report --out report.html out`,
 		newLoadCommand(std),
 		newRelatedCommand(std),
 		newWhyCommand(std),
+		newCheckCommand(std),
+		newBacktestCommand(std),
 		newReportCommand(std),
 	)
 	version := newVersionCommand(std)

@@ -60,11 +60,7 @@ func Check(ctx context.Context, out string, change Change) (*Verdict, error) {
 	if isPercentage := 0 <= change.MinChance && change.MinChance <= 100; !isPercentage {
 		return nil, usagef("--min-chance must be from 0 to 100, not %g", change.MinChance)
 	}
-	f, err := openFolder(out)
-	if err != nil {
-		return nil, err
-	}
-	m, err := f.find(ctx, change.Repo)
+	f, m, err := openRepository(ctx, out, change.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -89,15 +85,19 @@ func Check(ctx context.Context, out string, change Change) (*Verdict, error) {
 	return v, nil
 }
 
-// Near returns up to three living files that a mistyped path may have meant.
-func (v *Verdict) Near(path string) []string {
-	var living []string
+// Unknown returns the new files with the living ones that each may be a misspelling of.
+// That takes a pass over every name.
+func (v *Verdict) Unknown() []File {
+	if len(v.New) == 0 {
+		return nil
+	}
+	living := newCatalog()
 	for file, name := range v.history.Files() {
 		if !v.history.Deleted(int32(file)) {
-			living = append(living, name)
+			living.commits[name] = 0
 		}
 	}
-	return near(path, living)
+	return living.resolve(v.New)
 }
 
 // countedPaths returns the given files as the run would have counted them.

@@ -48,6 +48,11 @@ type Warnings struct {
 	Bands []Band `json:"bands"`
 }
 
+// BandOf returns the band that holds a chance.
+func (w *Warnings) BandOf(chance float64) *Band {
+	return &w.Bands[min(len(w.Bands)-1, int(chance*float64(len(w.Bands))))]
+}
+
 // A Band counts the chances from one value up to another, and those that were for a hidden file.
 type Band struct {
 	From  float64 `json:"from"`
@@ -203,14 +208,13 @@ func measureWarnings(outcomes []outcome) *Warnings {
 	for i := range bands {
 		w.Bands = append(w.Bands, Band{From: float64(i) / bands, To: float64(i+1) / bands})
 	}
-	bandOf := func(chance float64) *Band { return &w.Bands[min(bands-1, int(chance*bands))] }
 	for _, o := range tests {
 		for _, chance := range o.wrong {
-			bandOf(chance).Given++
+			w.BandOf(chance).Given++
 		}
 		if answer := o.test.Answers[checkMethod]; answer.Rank > 0 {
-			bandOf(answer.Score).Given++
-			bandOf(answer.Score).Right++
+			w.BandOf(answer.Score).Given++
+			w.BandOf(answer.Score).Right++
 		}
 	}
 	return w
@@ -226,17 +230,15 @@ func share[T any](items []T, holds func(T) bool) float64 {
 	return float64(count) / float64(len(items))
 }
 
-// Mean returns each method's figures as means over the results that have any, so
-// that every repository weighs the same. The counts of tests and chances are sums.
-func Mean(results []Result) []Figures {
-	results = slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return len(r.Figures) == 0 })
-	if len(results) == 0 {
+// Mean returns each method's mean figures over some repositories. It sums the counts of tests and chances.
+func Mean(repos [][]Figures) []Figures {
+	if len(repos) == 0 {
 		return nil
 	}
 	means := make([]Figures, len(predict.Methods))
-	for _, result := range results {
-		for i, figures := range result.Figures {
-			means[i].add(figures, 1/float64(len(results)))
+	for _, repo := range repos {
+		for i, figures := range repo {
+			means[i].add(figures, 1/float64(len(repos)))
 		}
 	}
 	return means

@@ -18,7 +18,7 @@ import (
 // one goroutine may use it at a time.
 type Predictor struct {
 	history *history.History
-	renamed map[string]history.Rename // By the old name.
+	renames []history.Rename
 
 	// commits has the changesets, and landings those that one merge brought in, joined.
 	commits, landings *index
@@ -40,7 +40,7 @@ func New(h *history.History, vocabulary *Vocabulary) *Predictor {
 	changesets := h.Changesets()
 	p := &Predictor{
 		history:    h,
-		renamed:    lastRenames(h),
+		renames:    h.Renames(),
 		commits:    newIndex(changesets, files),
 		landings:   newIndex(joinLandings(h, changesets), files),
 		days:       changesets.Days,
@@ -59,19 +59,6 @@ func New(h *history.History, vocabulary *Vocabulary) *Predictor {
 	return p
 }
 
-// lastRenames gives a name that several files have had to the last that gave it up.
-func lastRenames(h *history.History) map[string]history.Rename {
-	all := h.Renames()
-	last := make(map[string]history.Rename, len(all))
-	for _, rename := range all {
-		earlier, seen := last[rename.Old]
-		if !seen || rename.Day > earlier.Day {
-			last[rename.Old] = rename
-		}
-	}
-	return last
-}
-
 func (p *Predictor) name(file int32) *name {
 	if p.names[file] == nil {
 		p.names[file] = p.vocabulary.parse(p.history.File(file))
@@ -82,9 +69,20 @@ func (p *Predictor) name(file int32) *name {
 // Find returns the living file that has a path, or that had it before a rename.
 func (p *Predictor) Find(path string) (file int32, known bool) {
 	file, known = p.history.Find(path)
-	if rename, ok := p.renamed[path]; ok && (!known || p.history.Deleted(file)) {
-		file, known = p.history.Find(rename.File)
+	if known && !p.history.Deleted(file) {
+		return file, true
 	}
+	// A name that several files have had goes to the last that gave it up.
+	from, _ := slices.BinarySearchFunc(p.renames, path, func(r history.Rename, path string) int { return cmp.Compare(r.Old, path) })
+	to := from
+	for to < len(p.renames) && p.renames[to].Old == path {
+		to++
+	}
+	if from == to {
+		return 0, false
+	}
+	last := slices.MaxFunc(p.renames[from:to], func(a, b history.Rename) int { return cmp.Compare(a.Day, b.Day) })
+	file, known = p.history.Find(last.File)
 	return file, known && !p.history.Deleted(file)
 }
 

@@ -28,7 +28,6 @@ import (
 const (
 	partial = iota
 	whole
-	single // A whole landing with one known file.
 )
 
 const noFile = -1
@@ -49,18 +48,10 @@ func write(ctx context.Context, out io.Writer, dump string) error {
 		return err
 	}
 	examples, err := backtest.Map(ctx, replay, backtest.Options{Last: backtest.DefaultLast}, func(c *backtest.Case) []float32 {
-		kind := float32(whole)
-		if !c.IsTest() {
-			kind = single
-		}
-		numbers := encode(kind, c.Predictor.Rows(c.Whole), noFile)
+		numbers := encode(whole, c.Predictor.Rows(c.Whole), noFile)
 		// Unlike a test, an example may have only new files left. People do ask about such changes.
 		if len(c.Partial.Known)+len(c.Partial.New) > 0 {
-			kind = partial
-			if !c.IsTest() {
-				kind = 3
-			}
-			numbers = append(numbers, encode(kind, c.Predictor.Rows(c.Partial), c.Hidden)...)
+			numbers = append(numbers, encode(partial, c.Predictor.Rows(c.Partial), c.Hidden)...)
 		}
 		return numbers
 	})
