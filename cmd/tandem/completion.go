@@ -1,6 +1,9 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
 
 func newCompletionCommand(std streams) *cobra.Command {
 	return &cobra.Command{
@@ -30,5 +33,16 @@ tandem completion powershell | Out-String | Invoke-Expression`,
 			}
 			return usagef("completion needs one shell: bash, zsh, fish or powershell")
 		},
+	}
+}
+
+// prepareCompletion, if a shell is asking, removes the back quotes that mark the
+// name of a flag's value in its help.
+func prepareCompletion(cmd *cobra.Command, _ []string) {
+	if cmd.Name() != cobra.ShellCompRequestCmd {
+		return
+	}
+	for _, command := range cmd.Root().Commands() {
+		command.Flags().VisitAll(func(flag *pflag.Flag) { _, flag.Usage = pflag.UnquoteUsage(flag) })
 	}
 }

@@ -26,6 +26,7 @@ tandem run --out out --clones ~/src/shop
 tandem related out shop src/cart.go
 tandem report --out report.html out`,
 		Args:                       refuseUnknownCommand,
+		PersistentPreRun:           prepareCompletion,
 		SuggestionsMinimumDistance: 2,
 		SilenceErrors:              true,
 		SilenceUsage:               true,
