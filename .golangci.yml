@@ -30,12 +30,12 @@ linters:
           files: ["**/pipeline/internal/read/**", "!$test"]
           list-mode: strict
           allow: [$gostd, tandem/formats/gitlog, tandem/pipeline/internal/work]
-        shape:
-          files: ["**/pipeline/internal/shape/**", "!$test"]
+        history:
+          files: ["**/pipeline/history/**", "**/pipeline/internal/{graph,identity,count}/**", "!$test"]
           deny:
             - {pkg: tandem/pipeline/internal/write, desc: data flows one way}
             - {pkg: tandem/pipeline/internal/publish, desc: data flows one way}
-            - {pkg: tandem/pipeline/internal/store, desc: shaping touches no file}
+            - {pkg: tandem/pipeline/internal/store, desc: counting touches no store}
         write:
           files: ["**/pipeline/internal/write/**", "!$test"]
           deny:

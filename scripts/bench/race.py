@@ -36,6 +36,7 @@ def timed(command: list[str], out: pathlib.Path) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--max-files", default="100", help="0 for the dense workload")
+    parser.add_argument("--tables", default="pairs,files,renames,commits,changes", help="the tables that Tandem writes")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("tandem", help="the binary")
     parser.add_argument("dumps", nargs="+")
@@ -45,6 +46,7 @@ def main() -> None:
         out = {name: pathlib.Path(folder, name) for name in ("tandem", "scipy", "duckdb")}
         commands = {name: [sys.executable, str(HERE / f"{name}_pairs.py"), str(out[name]), args.max_files] for name in out}
         commands["tandem"] = [args.tandem, "run", "--quiet", "--out", str(out["tandem"]), "--max-files", args.max_files]
+        commands["tandem"] += ["--tables", args.tables]
         # In turn, so that all see the same machine. The first round warms the page cache.
         rounds = [{name: timed(commands[name] + args.dumps, out[name]) for name in out} for _ in range(args.rounds + 1)][1:]
 
