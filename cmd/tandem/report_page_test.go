@@ -102,6 +102,7 @@ func pageWorksByKeyboard(t *testing.T, b *browser, c chromium) {
 	press(kb.Tab, "2023-01: 4 commits, 0 with cart.js")
 	press(kb.ArrowRight+kb.Enter, "2023-02: 2 commits")
 	b.expectText("#panel-facts", "in 2023-02")
+	press(kb.Enter, "2023-02")
 	press(kb.Escape, "api/cart.go × web/js/cart.js")
 }
 
@@ -187,7 +188,7 @@ func pageShowsPathsAsText(t *testing.T, b *browser, _ chromium) {
 	b.expectText("#title", name)
 	b.click("#tab-folders")
 	b.click(`#matrix [aria-label^="web/:"]`)
-	b.expectText("#matrix", "onerror")
+	b.expectText("#matrix", "</")
 	b.click("#tab-pairs")
 	b.expectText("#pairs", `web/\u001b[2J\u009b\u202egnp.js`, `web/caf\351.js`)
 	b.fill("#search", "onerror")

@@ -69,20 +69,29 @@ function followLink(event) {
 }
 
 /**
- * Replaces what an element holds, and gives the focus to the successor of what
- * had it: the element with the same id, or the link that makes the same changes.
+ * Returns what tells a control apart across a redrawing: its id, or the changes that it makes.
+ * @type {(node: Element | null) => string}
+ */
+const identityOf = (node) => node?.id || node?.getAttribute("data-changes") || "";
+
+/**
+ * Focuses the link with an identity, or else a chart, or else the first link.
+ * @type {(parent: HTMLElement, identity: string | undefined) => void}
+ */
+function refocus(parent, identity) {
+  const links = [...parent.querySelectorAll("a")];
+  const same = links.find((node) => identityOf(node) === identity);
+  (same ?? links.find((node) => node.getAttribute("tabindex") === "0") ?? links[0])?.focus({ preventScroll: true });
+}
+
+/**
+ * Replaces what an element holds, without losing the focus.
  * @param {HTMLElement} parent
  * @param {(Node | string)[]} children
  */
 function redraw(parent, children) {
-  const focused = /** @type {HTMLElement | null} */ (document.activeElement);
+  const focused = document.activeElement;
   const hadFocus = parent.contains(focused);
   parent.replaceChildren(...children);
-  if (!focused || !hadFocus) return;
-  /** @type {HTMLElement[]} */
-  const stops = [...parent.querySelectorAll(/** @type {"a"} */ ("a:not([tabindex='-1']), button"))];
-  /** @type {(node: HTMLElement) => string | undefined} */
-  const identity = (node) => node.id || node.dataset.changes;
-  const successor = stops.find((node) => identity(node) === identity(focused));
-  (successor ?? stops.find((node) => node.hasAttribute("tabindex")) ?? stops[0])?.focus({ preventScroll: true });
+  if (hadFocus) refocus(parent, identityOf(focused));
 }

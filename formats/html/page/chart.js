@@ -16,16 +16,16 @@ function steerByArrows(grid, first) {
   grid.forEach((row, y) =>
     row.forEach((node, x) => {
       node.tabIndex = node === first ? 0 : -1;
+      node.addEventListener("focus", () => {
+        stop.tabIndex = -1;
+        stop = node;
+        stop.tabIndex = 0;
+      });
       node.onkeydown = (event) => {
         if (!(event.key in ARROWS) || event.altKey || event.metaKey) return;
         event.preventDefault();
         const [down, right] = ARROWS[event.key];
-        const next = grid[y + down]?.[x + right];
-        if (!next) return;
-        stop.tabIndex = -1;
-        stop = next;
-        stop.tabIndex = 0;
-        stop.focus();
+        grid[y + down]?.[x + right]?.focus();
       };
     }),
   );

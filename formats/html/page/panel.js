@@ -14,7 +14,7 @@ function drawPanel(repo) {
     return file;
   }
   const file = named("file");
-  if (!repo || !file) return panel.close();
+  if (!repo || !file) return closePanel(panel);
   const partner = named("with");
 
   const counts = chosenCounts(repo);
@@ -36,11 +36,24 @@ function drawPanel(repo) {
   const subject = JSON.stringify([file.name, partner?.name]);
   const moved = !panel.open || panel.dataset.subject !== subject;
   panel.dataset.subject = subject;
-  if (!panel.open) panel.showModal();
+  if (!panel.open) {
+    panel.dataset.opener = identityOf(document.activeElement);
+    panel.showModal();
+  }
   if (moved) {
     byId("panel-title").focus();
     panel.scrollTop = 0;
   }
+}
+
+/**
+ * Gives the focus back to the link that opened the panel, even if the view was redrawn meanwhile.
+ * @param {HTMLDialogElement} panel
+ */
+function closePanel(panel) {
+  if (!panel.open) return;
+  panel.close();
+  if (!byId("view").contains(document.activeElement)) refocus(byId("view"), panel.dataset.opener);
 }
 
 /** @type {(counts: Counts, file: Entry, partners: Pair[]) => HTMLElement} */

@@ -102,11 +102,11 @@ function wireControls() {
   }
 
   const panel = byId("panel");
-  const closePanel = () => go(addressWith(NO_PANEL));
-  byId("close").onclick = closePanel;
-  panel.oncancel = closePanel;
+  const dismiss = () => go(addressWith(NO_PANEL));
+  byId("close").onclick = dismiss;
+  panel.oncancel = dismiss;
   panel.onclick = (event) => {
-    if (event.target === panel && event.clientX < panel.getBoundingClientRect().left) closePanel();
+    if (event.target === panel && event.clientX < panel.getBoundingClientRect().left) dismiss();
   };
 }
 
