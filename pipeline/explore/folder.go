@@ -1,8 +1,9 @@
 // Package explore reads what a run wrote. [Related] answers what else changes
-// with some files, and [Report] makes a page to browse.
+// with some files, [Why] shows the commits behind that, [Report] makes a page to
+// browse, and [History] gives the history itself.
 //
-// Both take the address of an output folder, local or s3://, find repositories
-// by their manifests, and stream the Parquet tables.
+// Each takes the address of an output folder, local or s3://, finds
+// repositories by their manifests, and checks the Parquet tables against those.
 package explore
 
 import (
@@ -20,7 +21,7 @@ import (
 
 // A folder is an output folder.
 type folder struct {
-	store.Store
+	store   store.Store
 	address string
 	// checkedWhole is the size up to which a table is fetched in one read and
 	// compared with its checksum. A larger one is read in place, in the parts
@@ -37,12 +38,12 @@ func openFolder(address string) (folder, error) {
 	if err != nil {
 		return folder{}, &pipeline.UsageError{Err: err}
 	}
-	return folder{Store: s, address: address, checkedWhole: 32 << 20}, nil
+	return folder{store: s, address: address, checkedWhole: 32 << 20}, nil
 }
 
 // keys returns the keys of the folder's repositories, of which there is at least one.
 func (f folder) keys(ctx context.Context) ([]string, error) {
-	files, err := f.List(ctx, manifest.Dir)
+	files, err := f.store.List(ctx, manifest.Dir)
 	var keys []string
 	for _, file := range files {
 		if key, ok := manifest.KeyOf(file.Name); ok {
@@ -53,18 +54,20 @@ func (f folder) keys(ctx context.Context) ([]string, error) {
 		return keys, nil
 	}
 	problem := "holds no results"
-	if info, statErr := f.Stat(ctx, ""); errors.Is(statErr, fs.ErrNotExist) {
+	info, statErr := f.store.Stat(ctx, "")
+	switch {
+	case errors.Is(statErr, fs.ErrNotExist):
 		problem = "does not exist"
-	} else if statErr == nil && !info.Dir {
+	case statErr == nil && !info.Dir:
 		problem = "is not a folder"
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	return nil, usagef("%s %s; give the folder that tandem run --out wrote, which has %s/ in it", f.address, problem, manifest.Dir)
 }
 
 func (f folder) manifest(ctx context.Context, key string) (*manifest.Manifest, error) {
-	m, err := publish.ReadManifest(ctx, f, key)
+	m, err := publish.ReadManifest(ctx, f.store, key)
 	if errors.Is(err, manifest.ErrDamaged) {
 		return nil, fmt.Errorf("%w; %s", err, rebuild)
 	}

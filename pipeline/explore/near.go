@@ -14,8 +14,9 @@ import (
 // part is like name's or contains it, the most alike first.
 func near(name string, names []string) []string {
 	type match struct {
-		name        string
-		base, whole int // Edit distances.
+		name string
+		// These are the edit distances of the last part and of the whole name.
+		base, whole int
 	}
 	name = strings.ToLower(name)
 	base := path.Base(name)

@@ -43,7 +43,8 @@ func Related(ctx context.Context, out string, q Query) (*Answer, error) {
 		return nil, err
 	}
 	m := scope.Manifest
-	if scope.Files, err = f.resolve(ctx, m, scope.Period, q.Files); err != nil {
+	scope.Files, err = f.resolve(ctx, m, scope.Period, q.Files)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Repo, err)
 	}
 	partners, err := f.partners(ctx, m, scope.Period, scope.Files)
@@ -53,6 +54,7 @@ func Related(ctx context.Context, out string, q Query) (*Answer, error) {
 	return &Answer{Scope: scope, Partners: top(q, partners), Total: len(partners)}, nil
 }
 
+// partners returns each partner of some files once, with the file that it follows most surely.
 func (f folder) partners(ctx context.Context, m *manifest.Manifest, period string, files []File) ([]Partner, error) {
 	asked := map[string]bool{}
 	for _, file := range files {
@@ -67,13 +69,18 @@ func (f folder) partners(ctx context.Context, m *manifest.Manifest, period strin
 	filter := parquet.Filter{Periods: []string{period}, Files: slices.Collect(maps.Keys(asked))}
 	err := f.read(ctx, m, manifest.PairsTable, func(r *parquet.Reader) error {
 		return r.Pairs(ctx, filter, func(row parquet.PairRow) {
-			if asked[row.File2] {
-				row.File1, row.File2, row.Commits1, row.Commits2 = row.File2, row.File1, row.Commits2, row.Commits1
-			}
-			if asked[row.File2] {
+			if asked[row.File1] && asked[row.File2] {
 				return
 			}
-			p := Partner{row.File2, row.File1, int(row.Same), int(row.Commits1), int(row.Commits2), row.LastShared.String()}
+			if asked[row.File2] {
+				row.File1, row.File2 = row.File2, row.File1
+				row.Commits1, row.Commits2 = row.Commits2, row.Commits1
+			}
+			p := Partner{
+				Partner: row.File2, PartnerCommits: int(row.Commits2),
+				File: row.File1, Commits: int(row.Commits1),
+				Same: int(row.Same), LastShared: row.LastShared.String(),
+			}
 			if other, seen := best[p.Partner]; !seen || comparePartners(p, other) < 0 {
 				best[p.Partner] = p
 			}

@@ -94,7 +94,8 @@ func resolveInHistory(h *history.History, sets *history.Changesets, given []stri
 func (c *catalog) resolve(given []string) []File {
 	var files []File
 	names := sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(c.commits)) })
-	seen, unknown := map[string]bool{}, 0
+	seen := map[string]bool{}
+	unknown := 0
 	for _, name := range given {
 		if seen[name] {
 			continue

@@ -12,11 +12,12 @@ import (
 	"tandem/formats/html"
 	"tandem/formats/manifest"
 	"tandem/pipeline"
+	"tandem/pipeline/internal/store"
 )
 
 // A site is where a report goes: one page, or a folder with an index and a page for each repository.
 type site struct {
-	dir folder
+	dir store.Store
 	// index names the page that lists the repositories.
 	index string
 	// split says that each repository has a page of its own, in repoPages.
@@ -32,7 +33,7 @@ func openSite(ctx context.Context, address string) (site, error) {
 	extension := strings.ToLower(filepath.Ext(name))
 	if extension == ".html" || extension == ".htm" {
 		dir, err := openFolder(cmp.Or(parent, "."))
-		return site{dir: dir, index: name}, err
+		return site{dir: dir.store, index: name}, err
 	}
 
 	errNeither := usagef("--out must name a page, such as report.html, or a folder, such as report/, not %q", address)
@@ -43,14 +44,15 @@ func openSite(ctx context.Context, address string) (site, error) {
 	if err != nil {
 		return site{}, err
 	}
-	info, err := dir.Stat(ctx, "")
-	switch missing := errors.Is(err, fs.ErrNotExist); {
+	info, err := dir.store.Stat(ctx, "")
+	missing := errors.Is(err, fs.ErrNotExist)
+	switch {
 	case err != nil && !missing:
 		return site{}, err
 	case missing && extension != "", !missing && !info.Dir:
 		return site{}, errNeither
 	}
-	s := site{dir: dir, index: "index.html", split: true}
+	s := site{dir: dir.store, index: "index.html", split: true}
 	ours, err := s.isPage(ctx, s.index)
 	if errors.Is(err, fs.ErrNotExist) || ours {
 		return s, nil

@@ -23,10 +23,11 @@ func (f folder) read(ctx context.Context, m *manifest.Manifest, table manifest.T
 	if i < 0 {
 		return fmt.Errorf("its results have no %s table in Parquet; tandem run makes one, unless --tables or --format leaves it out", table)
 	}
-	file, err := f.Open(ctx, name)
+	file, err := f.store.Open(ctx, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is missing; %s", name, rebuild)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer file.Close()
@@ -44,14 +45,15 @@ func (f folder) read(ctx context.Context, m *manifest.Manifest, table manifest.T
 // check returns a reader of file, unless it is not the one that the manifest records.
 func (f folder) check(ctx context.Context, file io.Reader, want manifest.File) (*parquet.Reader, error) {
 	errDamaged := errors.New("it is damaged or does not match its manifest")
-	info, err := f.Stat(ctx, want.Path)
+	info, err := f.store.Stat(ctx, want.Path)
 	if err != nil {
 		return nil, err
 	}
 	if info.Size != want.Size {
 		return nil, errDamaged
 	}
-	if at, ok := file.(io.ReaderAt); ok && want.Size > f.checkedWhole {
+	at, seekable := file.(io.ReaderAt)
+	if seekable && want.Size > f.checkedWhole {
 		return parquet.NewReader(at, want.Size)
 	}
 	data := make([]byte, want.Size)
