@@ -83,3 +83,14 @@ compare() {
 echo "not a git log" >"bad dump.log"
 compare 0 --format parquet,tsv,arrow "$dumps"
 compare 1 "$dumps" "bad dump.log"
+
+# Tasks that are cancelled before they start must not pass for done, though the last run's manifests are there.
+pending() { [[ -n $(squeue --noheader) ]]; }
+"$submit" 4 --hold -- --out array "$dumps" 2>cancelled.log &
+await pending
+scancel --name=tandem
+if wait $! || ! grep -q "did not finish" cancelled.log; then
+	echo "cancelled tasks went unnoticed" >&2
+	exit 1
+fi
+echo "ok: cancelled tasks fail the run"
