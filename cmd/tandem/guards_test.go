@@ -452,3 +452,24 @@ func TestAFailedCloneWithoutOutputsGetsThoseOfItsLastDump(t *testing.T) {
 	}
 	j.tandem(1, "run dumps").has("a.go\tb.go\t3", "missing")
 }
+
+// A file that the layout does not account for would never be removed.
+func TestTheLayoutAccountsForEveryOutput(t *testing.T) {
+	j := newNightlyJob(t, "org/a")
+	j.write("CODEOWNERS", "* @team\n")
+	for _, preset := range []string{"", "sokrates", "code-maat", "review"} {
+		periods := "7d,all,year,quarter,month"
+		if preset == "sokrates" {
+			periods = "7d,all,30d"
+		}
+		j.run(0, "--today 2024-01-02 --owners CODEOWNERS --format parquet,tsv,arrow --preset="+preset+" --period "+periods+" dumps")
+		want := []string{manifest.Path(manifest.Key("org/a"))}
+		for _, output := range j.manifest("org/a").Outputs {
+			if _, ok := manifest.Owner(output.Path); !ok {
+				t.Errorf("%s has no owner", output.Path)
+			}
+			want = append(want, output.Path)
+		}
+		j.same(slices.Sorted(maps.Keys(testkit.Tree(t, "out"))), slices.Sorted(slices.Values(want)))
+	}
+}

@@ -35,7 +35,8 @@ var textName = regexp.MustCompile(`^(pairs|coupling|temporal_dependencies(_diffe
 // as an output or as its manifest. It reports whether there is one.
 func Owner(name string) (key string, ok bool) {
 	dir, base := path.Split(name)
-	if key := path.Base(dir); name == TextPath(key, base) {
+	key = path.Base(dir)
+	if name == TextPath(key, base) {
 		return key, key == Key(key) && textName.MatchString(base)
 	}
 	key = strings.TrimSuffix(base, path.Ext(base))

@@ -107,7 +107,9 @@ func publish(t *testing.T, out string) (pairs []pair) {
 // crossFolder is the model of cross_folder.sql.
 func crossFolder(pairs []pair) (rows []string) {
 	top := func(file string) string { return file[:strings.Index(file, "/")+1] }
-	strong, across, last := map[string]int{}, map[string]int{}, map[string]int32{}
+	strong := map[string]int{}
+	across := map[string]int{}
+	last := map[string]int32{}
 	for _, p := range pairs {
 		if p.Period == "all" && p.Same >= 5 && 2*p.Same >= min(p.Commits1, p.Commits2) {
 			strong[p.Repo]++

@@ -166,10 +166,10 @@ func (p *Publication) Amend(m *manifest.Manifest) error {
 
 func (p *Publication) commitManifest(m *manifest.Manifest) error {
 	file, err := p.tx.Create(manifest.Path(p.key))
-	if err == nil {
-		err = json.NewEncoder(file).Encode(m)
-	}
 	if err != nil {
+		return err
+	}
+	if err := json.NewEncoder(file).Encode(m); err != nil {
 		return err
 	}
 	return p.tx.Commit()
