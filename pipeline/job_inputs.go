@@ -32,9 +32,11 @@ type dumpInput struct {
 func (j *job) openInputs(ctx context.Context) (*jobInputs, error) {
 	in := &jobInputs{combined: j.run.opts.Combine != ""}
 	for _, repo := range j.repos {
-		rules, member := repo.plan.rules, ""
+		rules := repo.plan.rules
+		member := ""
 		if in.combined {
-			rules.Groups, member = j.plan.rules.Groups, repo.name
+			rules.Groups = j.plan.rules.Groups
+			member = repo.name
 		}
 		first := len(in.dumps)
 		for _, source := range repo.dumps {

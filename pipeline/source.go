@@ -64,7 +64,10 @@ func (s *source) open(ctx context.Context, witness io.Writer) (io.ReadCloser, er
 	var err error
 	if s.Stream {
 		r = store.Interruptible(ctx, open)
-	} else if r, err = open(); err != nil {
+	} else {
+		r, err = open()
+	}
+	if err != nil {
 		return nil, err
 	}
 	return struct {

@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 )
@@ -48,14 +47,11 @@ type Info struct {
 	Err     error // Why a listed name cannot be described, as for a dangling link.
 }
 
-// One letter would be a Windows drive.
-var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+$`)
-
 // At returns the store at an address: a path, or s3://bucket/prefix. It reads
 // no configuration and makes no request.
 func At(address string) (Store, error) {
 	kind, location, found := strings.Cut(address, "://")
-	if !found || !scheme.MatchString(kind) {
+	if !found || len(kind) < 2 || strings.ContainsAny(kind, `/\`) { // One letter would be a Windows drive.
 		return Local(address), nil
 	}
 	bucket, prefix, _ := strings.Cut(location, "/")
