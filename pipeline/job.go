@@ -221,6 +221,7 @@ func (j *job) countAndWrite(ctx context.Context, h *history.History, m *manifest
 		return err
 	}
 	m.Head = h.Facts().Head
+	m.Patterns = h.Facts().Patterns
 	m.Counts = counter.Counts()
 	return nil
 }

@@ -55,7 +55,7 @@ func parseLiving(data []byte) (func(*history.Inputs), error) {
 
 func parseGroups(data []byte) (func(*history.Inputs), error) {
 	groups, err := lists.ParseGroups(data)
-	return func(in *history.Inputs) { in.Component = groups.Name }, err
+	return func(in *history.Inputs) { in.Groups = groups }, err
 }
 
 func parseIgnored(data []byte) (func(*history.Inputs), error) {

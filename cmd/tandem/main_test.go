@@ -20,6 +20,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SAMPLES", filepath.Join(testkit.Root(), "testdata/samples"))
 			env.Setenv("DIALECTS", filepath.Join(testkit.Root(), "testdata/dialects/dumps"))
+			env.Setenv("HABITS", filepath.Join(testkit.Root(), "testdata/habits"))
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
@@ -40,5 +41,6 @@ func TestScripts(t *testing.T) {
 
 // TestKnownAnswers compares the binary with Sokrates, Code Maat and the counts of real histories.
 func TestKnownAnswers(t *testing.T) {
-	t.Log(testkit.Output(t, exec.Command(testkit.Python(t), testkit.Shared(t, "check"), testkit.Binary(t))))
+	args := []string{testkit.Shared(t, "check"), testkit.Binary(t), "seeds", "corpus", "dialects", "history", "code-maat", "identity", "habits"}
+	t.Log(testkit.Output(t, exec.Command(testkit.Python(t), args...)))
 }

@@ -114,6 +114,7 @@ func (s *summary) print(results []pipeline.Result) {
 		s.printCommits(&total)
 		s.printPairs(&total)
 	}
+	s.printUnmatched(results)
 	slices.Sort(s.notes)
 	for _, note := range slices.Compact(s.notes) {
 		s.say("Note: %s.", plainText(strings.TrimSuffix(note, ".")))

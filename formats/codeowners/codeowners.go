@@ -39,8 +39,6 @@ var (
 	owner = regexp.MustCompile(`^(@[\w.-]+(/[\w.-]+)*|[\w.%+'-]+@[\w-]+(\.[\w-]+)+)$`)
 	// unsupported finds the syntax of .gitignore that GitHub rejects.
 	unsupported = regexp.MustCompile(`^!|^\\#|(^|[^\\])\[|\*\*\*`)
-	// plainBraces escapes braces, which are alternatives to doublestar but text to git.
-	plainBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 )
 
 // Parse reads a CODEOWNERS file. It fails only if the data is not text.
@@ -80,7 +78,7 @@ func parseLine(line string) (pattern string, owners []string, ok bool) {
 			owners = append(owners, name)
 		}
 	}
-	pattern = plainBraces.Replace(fields[0])
+	pattern = lists.EscapeBraces(fields[0])
 	return pattern, slices.Clip(owners), doublestar.ValidatePattern(pattern)
 }
 

@@ -1,5 +1,5 @@
 // Package lists reads the small text files that people keep by hand: lists of
-// paths, of inputs and of groups.
+// paths, of inputs, of commits and of groups.
 package lists
 
 import (
@@ -28,7 +28,8 @@ func Lines(data []byte) (iter.Seq2[int, string], error) {
 	return func(yield func(int, string) bool) {
 		number := 0
 		for line := range strings.SplitSeq(text, "\n") {
-			if number++; strings.TrimSpace(line) != "" && !yield(number, line) {
+			number++
+			if strings.TrimSpace(line) != "" && !yield(number, line) {
 				return
 			}
 		}
@@ -45,7 +46,8 @@ func Paths(data []byte) ([]string, error) {
 	for number, line := range lines {
 		if strings.HasPrefix(line, `"`) {
 			var ok bool
-			if line, ok = gitlog.Unquote(line); !ok {
+			line, ok = gitlog.Unquote(line)
+			if !ok {
 				return nil, fmt.Errorf("line %d: a quoted path is cut short or damaged; make the list with: git ls-files", number)
 			}
 		}
@@ -53,3 +55,9 @@ func Paths(data []byte) ([]string, error) {
 	}
 	return paths, nil
 }
+
+var braces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
+
+// EscapeBraces puts a backslash before each brace of a pattern that has none.
+// Braces are plain text in the patterns of git, but alternatives in most others.
+func EscapeBraces(pattern string) string { return braces.Replace(pattern) }

@@ -56,7 +56,9 @@ type Manifest struct {
 	Options json.RawMessage `json:"options,omitempty"`
 	Inputs  []File          `json:"inputs,omitempty"`
 	Counts
-	Outputs []File `json:"outputs,omitempty"`
+	// Patterns says which of the options' patterns matched anything.
+	Patterns []Pattern `json:"patterns,omitempty"`
+	Outputs  []File    `json:"outputs,omitempty"`
 }
 
 // Lists reports whether name is one of the outputs.

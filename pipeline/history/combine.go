@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
 	"tandem/formats/gitlog"
+	"tandem/formats/lists"
+	"tandem/formats/manifest"
 	"tandem/pipeline/internal/work"
 )
 
@@ -21,7 +24,7 @@ type Member struct {
 
 // Combine makes one history of several repositories, with each path under its
 // repository's name. The rules of the whole give its changesets, components and
-// periods, with the first member's [Inputs.Component] and [Inputs.Today].
+// periods, with the first member's [Inputs.Groups] and [Inputs.Today].
 func Combine(ctx context.Context, members []Member, whole Rules) (*History, error) {
 	if len(members) == 0 {
 		return nil, errors.New("there is no repository to combine")
@@ -34,7 +37,7 @@ func Combine(ctx context.Context, members []Member, whole Rules) (*History, erro
 	ctx = work.With(ctx, budget)
 	histories := make([]*History, len(members))
 	err = budget.Each(ctx, len(members), func(i int) (err error) {
-		histories[i], err = members[i].load(ctx, rules)
+		histories[i], err = members[i].load(ctx, rules, members[0].Inputs.Groups)
 		if err != nil {
 			return fmt.Errorf("%s: %w", members[i].Name, err)
 		}
@@ -53,15 +56,17 @@ func Combine(ctx context.Context, members []Member, whole Rules) (*History, erro
 	if err := all.checkNamesDiffer(members); err != nil {
 		return nil, err
 	}
-	return all.reshape(members[0].Inputs.Component, rules), nil
+	return all.reshape(rules), nil
 }
 
-func (m Member) load(ctx context.Context, whole *compiledRules) (*History, error) {
+func (m Member) load(ctx context.Context, whole *compiledRules, groups lists.Groups) (*History, error) {
 	m.Rules.Changeset, m.Rules.Period = whole.changeset(), whole.Period
 	rules, err := m.Rules.compile(m.Inputs.Today)
 	if err != nil {
 		return nil, err
 	}
+	rules.folder = m.Name + "/"
+	m.Inputs.Groups = groups
 	return loadCommits(ctx, m.Inputs, rules)
 }
 
@@ -101,6 +106,12 @@ func (h *History) prepend(name string, repo int32, member *History) error {
 	h.facts.DumpCommits = slices.Concat(member.facts.DumpCommits, h.facts.DumpCommits)
 	h.facts.HeadDay = max(h.facts.HeadDay, member.facts.HeadDay)
 	h.facts.Dated = h.facts.Dated && member.facts.Dated
+	h.facts.Patterns = manifest.MergePatterns(member.facts.Patterns, h.facts.Patterns)
+	if h.groups == nil {
+		h.groups = member.groups
+	} else {
+		maps.Copy(h.groups, member.groups)
+	}
 	h.facts.Counts.Add(member.facts.Counts)
 	return nil
 }

@@ -1,10 +1,12 @@
 package history
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"tandem/formats/gitlog"
+	"tandem/formats/lists"
 )
 
 // Folders returns the first depth folders of a path, or "." for a file at the root.
@@ -23,11 +25,50 @@ func Folders(path string, depth int) string {
 	return path[:end]
 }
 
+// pathGroups has the group of each path that is in one. It is nil without a groups file.
+type pathGroups map[string]*lists.Group
+
+// findGroups tries the groups on each path, with a folder before it.
+func findGroups(groups lists.Groups, folder string, paths *gitlog.Names) (pathGroups, error) {
+	if groups == nil {
+		return nil, nil
+	}
+	found := make(pathGroups, paths.Len())
+	for number := range int32(paths.Len()) {
+		path := folder + paths.At(number)
+		i, err := groups.Find(path)
+		if err != nil {
+			return nil, fmt.Errorf("--groups: %w", err)
+		}
+		if i >= 0 {
+			found[path] = &groups[i]
+		}
+	}
+	return found, nil
+}
+
+// componentOf returns what gives a path's component, or nil if files stay files.
+func (r *compiledRules) componentOf(groups pathGroups) func(path string) string {
+	switch {
+	case r.GroupDepth > 0:
+		return func(path string) string { return Folders(path, r.GroupDepth) }
+	case groups == nil:
+		return nil
+	}
+	return func(path string) string {
+		if g := groups[path]; g != nil {
+			return g.Name
+		}
+		return ""
+	}
+}
+
 // grouped returns the history of the files' components. A file whose component
 // is "" is left out. A change to a component has no path of its own and no status.
 func (h *History) grouped(componentOf func(path string) string) *History {
 	grouped := *h
-	grouped.files, grouped.paths = nil, nil
+	grouped.files = nil
+	grouped.paths = nil
 	grouped.facts.Components = true
 	var names gitlog.Names
 	components := slices.Repeat([]int32{none}, len(h.files))
@@ -50,7 +91,7 @@ func (h *History) grouped(componentOf func(path string) string) *History {
 	for _, c := range h.commits {
 		for _, changed := range h.changesOf(&c) {
 			if component := components[changed.file]; component != none {
-				b.add(change{component, gitlog.NewChange(component, gitlog.Touched)})
+				b.add(change{file: component, path: gitlog.NewChange(component, gitlog.Touched)})
 			}
 		}
 		if b.size() > 0 {
@@ -59,7 +100,8 @@ func (h *History) grouped(componentOf func(path string) string) *History {
 			grouped.facts.Counts.LeftOut.Ungrouped++
 		}
 	}
-	grouped.commits, grouped.changes = b.commits, b.changes
+	grouped.commits = b.commits
+	grouped.changes = b.changes
 	return &grouped
 }
 

@@ -12,21 +12,36 @@ import (
 
 // filtersFiles reports whether any path can be unwanted.
 func (r *compiledRules) filtersFiles(in Inputs) bool {
-	return in.Listed != nil || r.include != nil || r.exclude != nil || len(r.PresetExclude) > 0
+	return in.Listed != nil || r.include != nil || r.exclude != nil || len(r.PresetExclude) > 0 || r.dropsUngrouped(in)
+}
+
+// dropsUngrouped reports whether the files that are in no group are left out
+// before the limit on a commit's size applies, as Code Maat does, and not after.
+func (r *compiledRules) dropsUngrouped(in Inputs) bool {
+	return r.Style == CodeMaat && in.Groups != nil
 }
 
 // wantedFiles says of each path whether a file with that last name counts. It
 // returns nil if all do.
-func (r *compiledRules) wantedFiles(in Inputs, listed []bool, paths *gitlog.Names) []bool {
+func (r *compiledRules) wantedFiles(src *source, in Inputs, listed []bool) []bool {
 	if !r.filtersFiles(in) {
 		return nil
 	}
-	includes, excludes := r.include.Matcher(), r.exclude.Matcher()
+	includes := r.include.Matcher()
+	excludes := r.exclude.Matcher()
 	presetExcludes := r.presetExclude.matcher()
+	paths := &src.graph.Log.Paths
 	wanted := make([]bool, paths.Len())
 	for i := range wanted {
 		path := paths.At(int32(i))
-		wanted[i] = (listed == nil || listed[i]) && (r.include == nil || includes(path)) && !excludes(path) && !presetExcludes(path)
+		switch {
+		case listed != nil && !listed[i]:
+		case r.include != nil && !includes(path):
+		case excludes(path), presetExcludes(path):
+		case r.dropsUngrouped(in) && src.groups[r.folder+path] == nil:
+		default:
+			wanted[i] = true
+		}
 	}
 	return wanted
 }

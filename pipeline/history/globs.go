@@ -2,17 +2,20 @@ package history
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"tandem/formats/lists"
 )
 
 // Globs is patterns that match as the lines of a .gitignore do.
 type Globs []glob
 
 type glob struct {
-	pattern string
+	pattern string // For doublestar.
 	// literal is text that every match holds, which rules out most paths cheaply.
 	literal                        string
 	negated, foldersOnly, anchored bool
@@ -25,29 +28,34 @@ func ParseGlobs(patterns []string) (Globs, error) {
 		if pattern == "" {
 			continue
 		}
-		var g glob
-		g.pattern, g.negated = strings.CutPrefix(pattern, "!")
-		g.pattern, g.foldersOnly = strings.CutSuffix(g.pattern, "/")
-		g.anchored = strings.Contains(g.pattern, "/")
-		g.pattern = strings.TrimPrefix(strings.TrimPrefix(g.pattern, "./"), "/")
-		if !strings.ContainsAny(g.pattern, `[\`) {
-			for _, text := range strings.FieldsFunc(g.pattern, func(r rune) bool { return r == '*' || r == '?' || r == '/' }) {
-				if len(text) > len(g.literal) {
-					g.literal = text
-				}
-			}
-		}
-		// To git, braces are plain text and "a/**" is what a holds, but not a.
-		g.pattern = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(g.pattern)
-		if strings.HasSuffix(g.pattern, "/**") {
-			g.pattern += "/*"
-		}
+		g := parseGlob(pattern)
 		if !doublestar.ValidatePattern(g.pattern) || strings.Contains(g.pattern, "[[:") {
 			return nil, fmt.Errorf("%q is not a pattern that Tandem knows; check its brackets and backslashes", pattern)
 		}
 		globs = append(globs, g)
 	}
 	return globs, nil
+}
+
+func parseGlob(pattern string) glob {
+	var g glob
+	pattern, g.negated = strings.CutPrefix(pattern, "!")
+	pattern, g.foldersOnly = strings.CutSuffix(pattern, "/")
+	g.anchored = strings.Contains(pattern, "/")
+	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+	g.literal = longestLiteral(pattern)
+	g.pattern = lists.EscapeBraces(pattern)
+	if strings.HasSuffix(g.pattern, "/**") { // To git, "a/**" is what a holds, but not a.
+		g.pattern += "/*"
+	}
+	return g
+}
+
+// wildcard finds whatever in a pattern is not plain text within one name.
+var wildcard = regexp.MustCompile(`[*?/]|\\.|\[[!^]?\]?(\\.|[^]])*\]`)
+
+func longestLiteral(pattern string) string {
+	return slices.MaxFunc(wildcard.Split(pattern+"*", -1), func(a, b string) int { return len(a) - len(b) })
 }
 
 // Matcher returns a test for paths that remembers each folder's answer.

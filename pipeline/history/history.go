@@ -43,6 +43,8 @@ type History struct {
 	asOf  Day
 
 	facts Facts
+	// groups is set only in a draft whose files are yet to be grouped.
+	groups pathGroups
 }
 
 type commit struct {
@@ -89,6 +91,8 @@ type Facts struct {
 	DumpCommits []int
 	// Hints say what a better dump would add.
 	Hints []string
+	// Patterns says which of the rules' patterns, and which groups, matched anything.
+	Patterns []manifest.Pattern
 }
 
 // A Day counts from the first of January 1970.

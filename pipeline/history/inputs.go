@@ -4,6 +4,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"tandem/formats/lists"
 )
 
 // Inputs are what one repository's history is made from.
@@ -22,8 +24,8 @@ type Inputs struct {
 	Ignored []string
 	// Owners, if not nil, returns the owners of a path.
 	Owners func(path string) []string
-	// Component, if not nil, returns the component of a path, or "" to leave the path out.
-	Component func(path string) string
+	// Groups, if not nil, puts each file in a component, or leaves it out.
+	Groups lists.Groups
 
 	// Today is the day that periods count back from without [Rules.AsOf].
 	// The zero value is the present.

@@ -24,7 +24,7 @@ func Load(ctx context.Context, in Inputs, rules Rules) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.reshape(in.Component, compiled), context.Cause(ctx)
+	return h.reshape(compiled), context.Cause(ctx)
 }
 
 // loadCommits applies the rules that belong to one repository. In the result,
@@ -34,19 +34,22 @@ func loadCommits(ctx context.Context, in Inputs, rules *compiledRules) (*History
 	if err != nil {
 		return nil, err
 	}
-	files, err := follow(source.graph, in, rules)
+	files, err := follow(source, in, rules)
 	if err != nil {
 		return nil, err
 	}
-	return selectCommits(source, files, in, rules), nil
+	h := selectCommits(source, files, in, rules)
+	h.facts.Patterns = checkPatterns(source, files, in, rules)
+	h.facts.Hints = append(h.facts.Hints, bracketHints(source.graph, rules)...)
+	return h, nil
 }
 
 // reshape applies the rules that may span repositories, and finishes the history.
-func (h *History) reshape(component func(path string) string, rules *compiledRules) *History {
+func (h *History) reshape(rules *compiledRules) *History {
 	if rules.changeset() != byCommit {
 		h = h.joined(rules.changeset(), rules.MaxFiles)
 	}
-	component = rules.componentOf(component)
+	component := rules.componentOf(h.groups)
 	if component != nil {
 		h = h.grouped(component)
 	}
@@ -56,28 +59,22 @@ func (h *History) reshape(component func(path string) string, rules *compiledRul
 	return h.finished(rules.spans, rules.asOf)
 }
 
-// componentOf returns what gives a path's component, or nil if files stay files.
-func (r *compiledRules) componentOf(given func(path string) string) func(path string) string {
-	if r.GroupDepth > 0 {
-		return func(path string) string { return Folders(path, r.GroupDepth) }
-	}
-	return given
-}
-
 // A source is a repository's commits as its dumps show them.
 type source struct {
 	graph       *graph.Graph
 	dumpCommits []int
 	// strayRoots is how many histories were merged in with no sign of a folder.
 	strayRoots int
+	groups     pathGroups
 }
 
 func readSource(ctx context.Context, in Inputs, rules *compiledRules) (*source, error) {
 	opts := rules.read
 	// A commit that is too large stays so, unless some of its paths are unwanted
 	// or another dump's renames make one file of several. Not naming the rest of
-	// its paths saves a tenth of the time on histories with vendored code.
-	if !rules.filtersFiles(in) && len(in.Dumps) == 1 {
+	// its paths saves a tenth of the time on histories with vendored code. But a
+// line of the groups might match only those.
+	if !rules.filtersFiles(in) && in.Groups == nil && len(in.Dumps) == 1 {
 		opts.MostPaths = rules.MaxFiles
 	}
 	log := new(read.Log)
@@ -100,7 +97,8 @@ func readSource(ctx context.Context, in Inputs, rules *compiledRules) (*source, 
 	if !rules.NoFollow {
 		s.strayRoots = identity.MoveImports(s.graph)
 	}
-	return s, nil
+	s.groups, err = findGroups(in.Groups, rules.folder, &log.Paths)
+	return s, err
 }
 
 func readDump(ctx context.Context, log *read.Log, dump Dump, opts read.Options) error {
@@ -138,7 +136,8 @@ func (m *fileMap) of(commit int32, i int, change gitlog.Change) int32 {
 func (m *fileMap) wants(file int32) bool { return m.wanted == nil || m.wanted[file] }
 
 // follow finds the file behind each change, and the files that the rules keep.
-func follow(g *graph.Graph, in Inputs, rules *compiledRules) (*fileMap, error) {
+func follow(src *source, in Inputs, rules *compiledRules) (*fileMap, error) {
+	g := src.graph
 	paths := &g.Log.Paths
 	listed, err := findListed(in.Listed, paths)
 	if err != nil {
@@ -147,7 +146,7 @@ func follow(g *graph.Graph, in Inputs, rules *compiledRules) (*fileMap, error) {
 	if in.ListedMustMatch && len(listed) > 0 && !slices.Contains(listed, true) {
 		return nil, errors.New("the --files list names no file of the history; use --force if that is right")
 	}
-	m := &fileMap{wanted: rules.wantedFiles(in, listed, paths)}
+	m := &fileMap{wanted: rules.wantedFiles(src, in, listed)}
 	if !g.Fields.Has(gitlog.HasStatus) && !g.Fields.Has(gitlog.HasRenames) {
 		return m, nil
 	}

@@ -33,13 +33,26 @@ func TestGlobsMatchAsGitIgnores(t *testing.T) {
 }
 
 func TestBots(t *testing.T) {
-	for author, want := range map[string]bool{
-		"dependabot[bot] <1+dependabot[bot]@example.com>": true, "k8s-ci-robot <ci@example.com>": true,
-		"Renovate Bot <bot@example.com>": true, "github-actions <a@example.com>": true,
-		"Jan Bot <jan.bot@example.com>": false, "Ann Talbot <talbot@example.com>": false, "Abbot <a@robot.example>": false,
+	for _, author := range []string{
+		"dependabot[bot] <1+dependabot[bot]@example.com>", "k8s-ci-robot <ci@example.com>", "Renovate Bot <bot@example.com>",
+		"github-actions <a@example.com>", "GitHub Action <action@github.com>", "Orchard Release Bot <orchard@example.org>",
+		"Release Bot <release.bot@example.org>", "Orchard Bot <team@example.org>", "OrchardBot <team@example.org>",
+		"orchard bot <orchardbot@example.org>", "orchardbot <team@example.org>", "Orchard Robot <contact@example.org>",
+		"Jenkins <jenkins@build-03>", "Orchard Builder <jenkins@example.org>", " <jenkins@example.org>", "Jenkins CI <ci@example.org>",
+		"Orchard <jenkins-ci@example.org>", "Copilot <1+Copilot@users.noreply.github.com>", "GitHub Copilot <a@example.org>", "bors <bors@example.org>",
 	} {
-		if got := bot().MatchString(author); got != want {
-			t.Errorf("%s is a bot: %v", author, got)
+		if !looksLikeBot(author) {
+			t.Errorf("%s is not taken for a bot", author)
+		}
+	}
+	for _, author := range []string{
+		"", "Jan Bot <jan.bot@example.com>", "Jan Bot <jb@example.com>", "Sander de Bot <sdebot@example.com>", "Ann Talbot <talbot@example.com>",
+		"talbot <a@example.com>", "Talbot <a@example.com>", "ANN TALBOT <a@example.com>", "Abbot <a@robot.example>", "mchabot <a@example.com>",
+		"Amy Jenkins <jenkins@example.org>", "Jenkins, Amy <jenkins@example.org>", "Amy Jenkins-Lee <amy@example.org>",
+		"Jenkins <amy@jenkins.example>", "ajenkins <ajenkins@example.org>", "Ben Ito <ben@thoughtbot.example>", "Botond Kiss <botond@example.org>",
+	} {
+		if looksLikeBot(author) {
+			t.Errorf("%s is taken for a bot", author)
 		}
 	}
 }

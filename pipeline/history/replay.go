@@ -66,7 +66,7 @@ func NewReplay(ctx context.Context, in Inputs, rules Rules) (*Replay, error) {
 	// Every history of the replay shares the log's ids, and must find there all the texts that it would add.
 	newDescriber(&History{texts: &g.Log.IDs}, g, compiled)
 
-	r := &Replay{source: src, inputs: in, rules: compiled, wanted: compiled.wantedFiles(in, listed, &g.Log.Paths)}
+	r := &Replay{source: src, inputs: in, rules: compiled, wanted: compiled.wantedFiles(src, in, listed)}
 	r.findLandings()
 	return r, context.Cause(ctx)
 }
@@ -99,7 +99,7 @@ func (r *Replay) findLandings() {
 	g := r.source.graph
 	s := newSelector(g, r.inputs, r.rules)
 	files := &fileMap{wanted: r.wanted}
-	component := r.rules.componentOf(r.inputs.Component)
+	component := r.rules.componentOf(r.source.groups)
 	b := newBuilder(g.Log.Paths.Len(), 0, 0)
 	var left manifest.LeftOut
 	landingOf := g.Landings()
@@ -177,5 +177,5 @@ func (r *Replay) historyOf(g *graph.Graph, tracker *identity.Tracker, day Day) *
 	}
 	src := *r.source
 	src.graph = g
-	return selectCommits(&src, files, r.inputs, &rules).reshape(r.inputs.Component, &rules)
+	return selectCommits(&src, files, r.inputs, &rules).reshape(&rules)
 }

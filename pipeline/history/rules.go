@@ -113,6 +113,8 @@ type compiledRules struct {
 	spans            []Span
 	// firstDay and lastDay bound the days that count, and windows count back from asOf.
 	firstDay, lastDay, asOf Day
+	// folder is what goes before each path of a combined repository: its name and a slash.
+	folder string
 }
 
 // The widest bounds of days.

@@ -60,7 +60,7 @@ func selectCommits(src *source, files *fileMap, in Inputs, rules *compiledRules)
 func newDraft(src *source, files *fileMap, in Inputs, rules *compiledRules) *History {
 	g := src.graph
 	texts := g.Log.IDs // A copy of its header, so that the rest of the log can be freed.
-	h := &History{texts: &texts, files: make([]file, g.Log.Paths.Len()), paths: make([]string, g.Log.Paths.Len())}
+	h := &History{texts: &texts, groups: src.groups, files: make([]file, g.Log.Paths.Len()), paths: make([]string, g.Log.Paths.Len())}
 	for i := range h.files {
 		path := g.Log.Paths.At(int32(i))
 		h.paths[i] = path
