@@ -30,19 +30,24 @@ type jsonLine struct {
 // An announcer tells of each repository as it finishes: of a failure always,
 // and of the rest if asked for JSON.
 type announcer struct {
-	*progress
+	bar    *progress
 	asJSON bool
 	stdout io.Writer
 	err    error // Of writing the JSON.
 }
 
+// newAnnouncer returns an announcer whose progress bar has a label.
+func newAnnouncer(label string, display displayFlags, std streams) *announcer {
+	return &announcer{bar: newProgress(std.err, label, display.quiet), asJSON: display.json, stdout: std.out}
+}
+
 func (a *announcer) announce(line jsonLine, failure error) {
 	if failure != nil {
 		line.Error = failure.Error()
-		a.printf("tandem: %s: %v\n", plainText(line.Repo), plainError{failure})
+		a.bar.printf("tandem: %s: %v\n", plainText(line.Repo), plainError{failure})
 	}
 	if a.asJSON {
-		a.clear()
+		a.bar.clear()
 		a.err = cmp.Or(a.err, json.NewEncoder(a.stdout).Encode(line))
 	}
 }

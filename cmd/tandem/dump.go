@@ -68,14 +68,15 @@ func declareDumpFlags(groups *flagGroups, o *dump.Options) {
 }
 
 func runDump(ctx context.Context, clones []string, opts dump.Options, display displayFlags, std streams) error {
-	bar := announcer{progress: newProgress(std.err, "dumping", display.quiet), asJSON: display.json, stdout: std.out}
+	announcer := newAnnouncer("dumping", display, std)
+	bar := announcer.bar
 	var states tally
 	opts.OnResult = func(r dump.Result, done, total int) {
 		states.add(r.State, "")
 		if r.State == pipeline.Pruned || !display.quiet {
 			bar.printf("%s", describeDump(r, opts.DryRun))
 		}
-		bar.announce(jsonLine{Repo: r.Repo, State: r.State, Reason: r.Reason, Commits: r.Commits, Notes: r.Notes}, r.Err)
+		announcer.announce(jsonLine{Repo: r.Repo, State: r.State, Reason: r.Reason, Commits: r.Commits, Notes: r.Notes}, r.Err)
 		bar.update(int64(done), int64(total))
 	}
 	_, err := dump.Run(ctx, clones, opts)
@@ -96,7 +97,7 @@ func runDump(ctx context.Context, clones []string, opts dump.Options, display di
 	if err != nil {
 		return errReported
 	}
-	return bar.err
+	return announcer.err
 }
 
 // describeDump returns the lines for a repository, unless it is unchanged or failed.

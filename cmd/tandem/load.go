@@ -63,11 +63,12 @@ func runLoad(ctx context.Context, out, target string, opts load.Options, display
 	if err != nil && !errors.Is(err, pipeline.ErrFailed) {
 		return err
 	}
-	bar := announcer{progress: newProgress(std.err, "loading", display.quiet), asJSON: display.json, stdout: std.out}
+	announcer := newAnnouncer("loading", display, std)
+	bar := announcer.bar
 	var states tally
 	for _, r := range results {
 		states.add(r.State, "")
-		bar.announce(jsonLine{Repo: r.Repo, State: r.State}, r.Err)
+		announcer.announce(jsonLine{Repo: r.Repo, State: r.State}, r.Err)
 	}
 	if !display.quiet {
 		bar.printf("Repositories in the database: %s.\n", &states)
@@ -75,5 +76,5 @@ func runLoad(ctx context.Context, out, target string, opts load.Options, display
 	if err != nil {
 		return errReported
 	}
-	return bar.err
+	return announcer.err
 }

@@ -97,6 +97,7 @@ func TestReleaseArchive(t *testing.T) {
 
 // runNight uses the binary in bin for a night's work, far from the checkout.
 func runNight(t *testing.T, bin string) {
+	testkit.Program(t, "duckdb")
 	dir := t.TempDir()
 	clone := testkit.NewRepo(t, filepath.Join(dir, "clones/shop"))
 	for range 12 {
@@ -106,6 +107,10 @@ func runNight(t *testing.T, bin string) {
 		{"tandem dump --json --out dumps clones", `"state":"changed"`},
 		{"tandem run --json --out out dumps", `"state":"changed"`},
 		{"tandem related out shop api/cart.go", "web/cart.js"},
+		{"tandem load --json out coupling.duckdb", `"state":"changed"`},
+		{"tandem why out shop api/cart.go", "api/cart.go"},
+		{"echo api/cart.go | tandem check --min-chance 10 out shop -", "web/cart.js"},
+		{"cd clones/shop/api; tandem run", "api/cart.go\tweb/cart.js\t12"},
 		{"tandem report --out page.html out; cat page.html", "Mike Bostock"},
 	} {
 		cmd := exec.Command("sh", "-ec", step.command)

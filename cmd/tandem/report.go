@@ -25,7 +25,7 @@ tandem report --out site/ out`,
 	}
 	var opts explore.ReportOptions
 	set := cmd.Flags()
-	set.StringVar(&opts.Page, "out", "", "write the page `FILE.html`, or a folder of pages (required)")
+	set.StringVarP(&opts.Page, "out", "o", "", "write the page `FILE.html`, or a folder of pages (required)")
 	set.StringArrayVar(&opts.Repos, "repo", nil, "show only the repository `NAME`; repeatable")
 	set.IntVar(&opts.Top, "top", 0, "hold `N` pairs of each period, where the run stored no history (default: up to 20000)")
 	quiet := set.BoolP("quiet", "q", false, "print only errors")

@@ -84,6 +84,16 @@ func refuseUnknownCommand(root *cobra.Command, args []string) error {
 	return usagef("unknown command %q; see tandem --help", args[0])
 }
 
+// wantedValues says what pflag's types take, since its own errors quote Go's parsers.
+var wantedValues = map[string]string{
+	"bool":     "true or false",
+	"int":      "a whole number",
+	"int64":    "a whole number",
+	"uint64":   "a whole number of 0 or more",
+	"float64":  "a number such as 50 or 2.5",
+	"duration": "a time with its unit, such as 30s or 10m",
+}
+
 func explainFlagError(cmd *cobra.Command, err error) error {
 	// A mistyped command leaves its flags to the root, which knows none of them.
 	if !cmd.HasParent() && cmd.Flags().NArg() > 0 {
@@ -96,6 +106,12 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		}
 		if near := config.Nearest(typed, flagNames(cmd.Flags())); near != "" {
 			return usagef("%w; did you mean --%s?", err, near)
+		}
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		flag := invalid.GetFlag()
+		if wanted, known := wantedValues[flag.Value.Type()]; known {
+			return usagef("--%s: %q is not %s", flag.Name, invalid.GetValue(), wanted)
 		}
 	}
 	return usagef("%w; see %s --help", err, cmd.CommandPath())

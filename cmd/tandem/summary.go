@@ -16,7 +16,7 @@ import (
 type summary struct {
 	opts      pipeline.Options
 	quiet     bool
-	announcer announcer
+	announcer *announcer
 	// dumping is the bar that comes before the announcer's under --clones.
 	dumping *progress
 	notes   []string
@@ -26,7 +26,7 @@ func newSummary(opts pipeline.Options, display displayFlags, std streams) *summa
 	return &summary{
 		opts:      opts,
 		quiet:     display.quiet,
-		announcer: announcer{progress: newProgress(std.err, "counting", display.quiet), asJSON: display.json, stdout: std.out},
+		announcer: newAnnouncer("counting", display, std),
 		dumping:   newProgress(std.err, "dumping", display.quiet),
 	}
 }
@@ -40,19 +40,19 @@ func (s *summary) addDump(r dump.Result, done, total int) {
 
 func (s *summary) add(r pipeline.Result) {
 	if r.State == pipeline.Pruned {
-		s.announcer.printf("%s", describePruned(r.Repo, s.opts.DryRun))
+		s.announcer.bar.printf("%s", describePruned(r.Repo, s.opts.DryRun))
 	}
 	s.announcer.announce(jsonLine{Repo: r.Repo, State: r.State, Reason: r.Reason}, r.Err)
 }
 
-func (s *summary) advance(done, total int64) { s.announcer.update(done, total) }
+func (s *summary) advance(done, total int64) { s.announcer.bar.update(done, total) }
 
 func (s *summary) clear() {
 	s.dumping.clear()
-	s.announcer.clear()
+	s.announcer.bar.clear()
 }
 
-func (s *summary) say(format string, args ...any) { s.announcer.printf(format+"\n", args...) }
+func (s *summary) say(format string, args ...any) { s.announcer.bar.printf(format+"\n", args...) }
 
 // totals are the sums over the repositories that a run counted.
 type totals struct {

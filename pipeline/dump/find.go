@@ -51,6 +51,9 @@ func findAt(p string) ([]Clone, error) {
 	if p == "" {
 		return nil, outcome.Usagef("the path of a clone is empty")
 	}
+	if strings.Contains(p, "://") { // It may hold a password, so it is not repeated.
+		return nil, outcome.Usagef("one of the clones is an address; clone it with git first, and name its folder")
+	}
 	dir, err := filepath.Abs(p)
 	if err != nil {
 		return nil, err
