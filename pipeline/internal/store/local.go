@@ -106,7 +106,7 @@ func (l Local) Prepare(ctx context.Context) error {
 		if match := lockName.FindStringSubmatch(entry.Name()); match != nil {
 			// One key's trouble must not stop the others, and its Begin reports it.
 			if s, _ := l.tryLock(match[1], 0); s != nil {
-				defer s.release()
+				defer s.release() //nolint:errcheck // The system frees the lock in any case.
 				abandoned[s.key] = s
 			}
 		}

@@ -190,7 +190,7 @@ func (o *object) Read(p []byte) (int, error) {
 		}
 		n, err := o.body.Read(p)
 		o.offset += int64(n)
-		if err == nil || err == io.EOF { //nolint:errorlint // Read returns io.EOF itself.
+		if err == nil || err == io.EOF {
 			return n, err
 		}
 		_ = o.body.Close()
