@@ -49,8 +49,10 @@ func detectStyle(sample []byte, whole bool, pretty *Pretty) (*style, error) {
 	if !whole && len(sample)-next < afterFirstLine {
 		return nil, errShortSample
 	}
-	s := &style{header: detectHeader(in, start, pretty)}
-	if s.header == nil {
+	in.endings.padded = isPadded(in, start)
+	s := &style{header: detectHeader(in, start, pretty), endings: endings{padded: in.endings.padded}}
+	onlyReturns := bytes.IndexByte(first, '\r') >= 0 && in.atEnd(next) && !in.ended(next)
+	if s.header == nil || onlyReturns {
 		return nil, unrecognised(in, start, pretty)
 	}
 	for i := range s.opens {
@@ -90,6 +92,22 @@ func detectStyle(sample []byte, whole bool, pretty *Pretty) (*style, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// isPadded reports whether the first lines, from pos on, all end in spaces. One
+// is not enough, since a one-line header may end in an empty field.
+func isPadded(in *scanner, pos int) bool {
+	const enough = 5
+	lines := 0
+	for lines < enough && !in.atEnd(pos) {
+		var line []byte
+		line, pos = in.line(pos)
+		if len(line) > 0 && line[len(line)-1] != ' ' {
+			return false
+		}
+		lines++
+	}
+	return lines > 1
 }
 
 // detectHeader returns the kind of header that is at start, or nil.

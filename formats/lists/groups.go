@@ -36,7 +36,7 @@ func ParseGroups(data []byte) (Groups, error) {
 	}
 	var groups Groups
 	for number, line := range lines {
-		text := cellText(line)
+		text := cellText(withoutLaterCells(line))
 		if text == "" || text[0] == '#' {
 			continue
 		}
@@ -51,6 +51,16 @@ func ParseGroups(data []byte) (Groups, error) {
 		return nil, errors.New(`it names no group; write lines such as "src/api => API"`)
 	}
 	return groups, nil
+}
+
+// emptyCell finds an empty cell of a spreadsheet's row, and all that follows it.
+var emptyCell = regexp.MustCompile(`[,;]("")?([,;].*|\s*)$`)
+
+// withoutLaterCells cuts a row at the first empty cell after the arrow. What a
+// later column holds is no part of the name.
+func withoutLaterCells(row string) string {
+	name := max(strings.LastIndex(row, arrow), 0)
+	return row[:name] + emptyCell.ReplaceAllString(row[name:], "")
 }
 
 // cellText takes from some text what a spreadsheet adds when it saves a cell:

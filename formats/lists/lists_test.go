@@ -54,6 +54,7 @@ func TestGroups(t *testing.T) {
 	texts := savedAs(t, "# Layers\n^src/.*_tes{1,2}t\\.go$ => Tests\nsrc/api/   =>  Café, \"API\"\n^src/(?!gen/) => Core\n./lib => Shared\n")
 	texts["one column of three"] = "# Layers,,\n,,\n\"^src/.*_tes{1,2}t\\.go$ => Tests\",,\n\"src/api => Café, \"\"API\"\"\",,\n^src/(?!gen/) => Core,,\nlib => Shared,,\n"
 	texts["semicolons"] = "\"# Layers; all\";\n;^src/.*_tes{1,2}t\\.go$ => Tests;\n\"src/api => Café, \"\"API\"\"\";\n^src/(?!gen/) => Core;\nlib => Shared\t\n"
+	texts["all quoted, with remarks"] = "\"\",\"\"\n\"^src/.*_tes{1,2}t\\.go$ => Tests\",\"\"\n\"src/api => Café, \"\"API\"\"\",\"\",\"\"\n^src/(?!gen/) => Core,,checked\nlib => Shared;;old\n"
 	texts["three columns"] = "\"^src/.*_tes{1,2}t\\.go$\",=>,Tests\n\"src/api\",\"=>\",\"Café, \"\"API\"\"\"\n^src/(?!gen/);=>;Core\n\"lib\" => \"Shared\"\n"
 	for name, text := range texts {
 		groups, err := ParseGroups([]byte(text))
