@@ -60,14 +60,14 @@ func pageOpensOnFindings(t *testing.T, b *browser, _ chromium) {
 	}
 }
 
-func pageFindsEveryFile(t *testing.T, b *browser, _ chromium) {
+func pageFindsEveryFile(t *testing.T, b *browser, c chromium) {
 	page := reportOf(t, shopResults(t), 0)
 	b.open(page, "period=2024")
 	b.fill("#search", "alone")
 	b.expectRows("#files", []string{"alone.txt|1|–|–"})
 	b.fill("#search", "BASKET")
 	b.expectRows("#files", []string{"api/cart.gowas api/basket.go|0|–|–"})
-	b.click("#files .path")
+	b.settle(c.press(kb.Enter))
 	b.expectText("#panel-facts", "0 commits and 0 partners in 2024", "It was once api/basket.go")
 	b.click("#trend-2023-02")
 	b.expectText("#partners", "api/cart_test.go")
@@ -93,7 +93,7 @@ func pageWorksByKeyboard(t *testing.T, b *browser, c chromium) {
 			t.Fatalf("the focus is on %.80q, not %q", got, want)
 		}
 	}
-	press(strings.Repeat(kb.Tab, 8), "web/: 31 commits")
+	press(strings.Repeat(kb.Tab, 9), "web/: 31 commits")
 	press(kb.ArrowDown, "api/cart.go × web/: 18 commits")
 	press(strings.Repeat(kb.ArrowRight, 3), "api/cart.go × api/pay/: 0 commits")
 	press(strings.Repeat(kb.ArrowLeft, 3)+kb.Enter, "api/cart.go × web/js/cart.js: 18 commits")
@@ -274,6 +274,8 @@ func pageSplitsADominantFolder(t *testing.T, b *browser, _ chromium) {
 	explored(t, dump.String(), "run", "--out", out, "app=-").expect(t, 0)
 	b.open(reportOf(t, out, 0), "view=folders")
 	b.expectText("#matrix th[scope=row]", "src/app/part0/", "src/app/part5/", "docs/", "top-level files")
+	b.click("#whole")
+	b.expectRows("#matrix", []string{"src/|24|0|0", "top-level files|0|1|1", "docs/|0|1|1"})
 }
 
 func pageFitsAndFollowsTheTheme(t *testing.T, b *browser, c chromium) {

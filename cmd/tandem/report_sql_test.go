@@ -107,7 +107,7 @@ func (db database) expectPartners(b *browser, period, file string) {
 	b.expectRows("#partners", want[1:len(want)-1])
 }
 
-// realResults counts a real history of about 200,000 pairs, with invented owners.
+// realResults counts a real history of over 100,000 pairs, with invented owners.
 func realResults(t *testing.T) (page string, db database) {
 	t.Helper()
 	testkit.Program(t, "duckdb")
@@ -148,7 +148,7 @@ func followMainPath(b *browser, page string, db database) {
 	b.expectText("#findings > :first-child", "OMException.java", "OmClientProtocol.proto")
 
 	b.click("#tab-folders")
-	b.click(`#matrix [aria-label^="hadoop-ozone/ × hadoop-hdds/:"], #links a`)
+	b.click("#links a")
 	db.expectMatrix(b, "FROM changes", "inside(c.file, area)")
 
 	b.click("#tab-pairs")
@@ -173,6 +173,9 @@ func followMainPath(b *browser, page string, db database) {
 
 func compareMatrices(b *browser, page string, db database) {
 	b.open(page, "view=folders&size=100")
+	db.expectFolders(b, "true", "")
+	b.click("#whole")
+	b.expectText("#matrix th[scope=row]", "hadoop-ozone/|hadoop-hdds/|")
 	db.expectFolders(b, "true", "")
 	b.choose("#period", "2020")
 	db.expectFolders(b, "year(day) = 2020", "")

@@ -85,22 +85,26 @@ func pageChangesets(h *history.History, sets *history.Changesets) []html.Changes
 
 // describeReview puts the rules of findings into words: what they are, and then how they were chosen.
 func describeReview(facts history.Facts, s settings, until history.Day) []string {
-	summary := "Files that lie apart but change together"
 	members := "files"
+	summary := "Files that change together where you might not expect it"
+	apart := "Two files must be in different folders. If one folder has most of the changes, two of its files count too, unless their names share a stem."
 	if facts.Components {
-		summary = "Components that change together"
 		members = "components"
+		summary = "Components that change together"
+		apart = "Any two components count."
 	}
 	if facts.Combined {
-		summary += ", across repositories"
+		summary = "What changes together across repositories"
+		apart = "Only pairs that span two repositories count."
 	}
 	if facts.Dated {
 		summary += fmt.Sprintf(", in the %d days to %s", review.Days, until)
 	}
 	return []string{
 		summary + ". The surest come first.",
-		fmt.Sprintf("Two %s must share %d or more %s, and those must be at least %d%% of all that changed one of them.",
-			members, review.MinShared, s.unit(), review.MinConfidence),
+		apart,
+		fmt.Sprintf("They must share %d or more %s, and those must be at least %d%% of all that changed one of them.",
+			review.MinShared, s.unit(), review.MinConfidence),
 		fmt.Sprintf("Pairs with the same %s behind them are one finding.", s.unit()),
 		fmt.Sprintf("%s are left out, as are deleted files and %s of over %d %s. So the other views may count more %[2]s.",
 			review.NoiseInWords, s.unit(), review.MaxFiles, members),

@@ -27,8 +27,8 @@ func describeScope(m *manifest.Manifest) []string {
 	say(m.Shallow, "The clone is shallow, so its older commits are missing.")
 
 	say(s.Since != "", "Commits before %s are left out.", s.Since)
-	say(s.AsOf != "", "Commits after %s are left out.", s.AsOf)
 	days, cut := s.widestWindow()
+	say(s.AsOf != "" && !cut, "Commits after %s are left out.", s.AsOf)
 	say(cut, "Only the %d days to %s are counted.", days, m.AsOf)
 	say(s.NoBots, "Commits by bots are left out.")
 	say(len(s.ExcludeAuthor) > 0, "Commits by some authors are left out.")

@@ -44,7 +44,8 @@ function splitOnce(repo, files) {
 
 /**
  * Splits an area's files that changed in the period. While one part has most of
- * the changes, it is split too, since a matrix of src/, docs/ and the root says little.
+ * the changes, or there are few, the largest is split too,
+ * since a matrix of src/, docs/ and the root says little.
  * @type {(counts: Counts, area: Area) => Area[]}
  */
 function splitArea(counts, area) {
@@ -53,6 +54,7 @@ function splitArea(counts, area) {
   const changes = (files) => d3.sum(files, (file) => commits[file.id]);
   const active = activeFiles(counts, area.files);
   let areas = splitOnce(repo, active);
+  if (setting("whole") === "true") return areas;
   for (;;) {
     const largest = d3.greatest(areas, (part) => changes(part.files));
     if (!largest || largest.files.length === 1) return areas;
@@ -81,7 +83,7 @@ function teamAreas(counts) {
  */
 function labelOf({ id, kind }, base = "") {
   if (id === "") return "All folders";
-  if (id === "*") return "top-level files";
+  if (id === "*" || id === ".") return TOP_LEVEL;
   if (kind === "direct" && id === `${base}*`) return "files directly here";
   return id.slice(base.length) || id;
 }

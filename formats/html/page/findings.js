@@ -20,7 +20,9 @@ function drawFindings({ repo, history }) {
  * @type {(repo: Repo, files: Entry[]) => string}
  */
 function titleOf(repo, files) {
-  const groups = d3.groups(files, (file) => visible(repo.summary.components ? file.name : nameOf(file.name)));
+  const groups = d3.groups(files, (file) =>
+    visible(repo.summary.components ? file.name.replace(/^\.$/, TOP_LEVEL) : nameOf(file.name)),
+  );
   const names = groups
     .slice(0, 2)
     .map(([name, group]) => (group.length > 1 ? `${group.length}\u00a0×\u00a0${name}` : name));
@@ -67,6 +69,7 @@ function drawFinding(repo, history, { members, changesets }) {
  * @type {(file: Entry, files: Entry[]) => string}
  */
 function tellApart(file, files) {
+  if (file.name === ".") return TOP_LEVEL;
   const parts = file.name.split("/");
   const ends = parts.map((_, i) => parts.slice(-1 - i).join("/"));
   return (

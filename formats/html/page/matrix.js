@@ -137,7 +137,7 @@ function drawMatrix(counts, rows, columns, noun, advice) {
     );
     return element("li", {}, link(choose(cell), { ariaLabel: describe(cell) }, both, amount));
   });
-  const about = note(`By shared ${unit}. The share is of those of the less active side.`);
+  const about = note(`The most shared ${unit}, and how often the less active side takes the other with it.`);
   const ranking = card(
     "Strongest links",
     about,

@@ -1,5 +1,7 @@
 // The page of one repository: what was counted, its views and their controls.
 
+const CHECKBOXES = ["cross", "living", "whole"];
+
 /**
  * Undoes the packing of html.Repo.Detail.
  * @type {(summary: RepoSummary, detail: string) => Promise<Repo>}
@@ -89,7 +91,7 @@ function viewsOf(repo) {
   const owned = repo.files.some((file) => file.owners.length > 0);
   return [
     { id: "findings", title: "Findings", controls: [], draw: drawFindings },
-    { id: "folders", title: "Folders", controls: ["period", ...living], draw: drawFolders },
+    { id: "folders", title: "Folders", controls: ["period", ...living, "whole"], draw: drawFolders },
     ...(owned ? [{ id: "teams", title: "Teams", controls: ["period", ...living], draw: drawTeams }] : []),
     ...always,
   ];
@@ -152,7 +154,7 @@ async function drawView(repo) {
 function showControls(searchLabel, shown) {
   byId("toolbar").hidden = false;
   byId("controls").hidden = shown.length === 0;
-  for (const id of ["period", "least", "cross", "living"]) {
+  for (const id of ["period", "least", ...CHECKBOXES]) {
     /** @type {HTMLElement} */ (byId(id).parentElement).hidden = !shown.includes(id);
   }
   Object.assign(byId("search"), { placeholder: searchLabel, ariaLabel: searchLabel });
@@ -161,6 +163,5 @@ function showControls(searchLabel, shown) {
   if (document.activeElement !== byId("least") || control("least").value !== setting("least")) {
     control("least").value = String(numberSetting("least", 1));
   }
-  control("cross").checked = setting("cross") === "true";
-  control("living").checked = setting("living") === "true";
+  for (const id of CHECKBOXES) control(id).checked = setting(id) === "true";
 }

@@ -95,9 +95,14 @@ function wireControls() {
     if (lists) go(addressWith({ search, show: "" }), Boolean(setting("search")));
     else go(addressWith({ ...NO_VIEW, search, view: "files" }));
   };
+  byId("search").onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    byId("view").querySelector("tbody")?.querySelector("a")?.click();
+  };
   byId("least").oninput = () => go(addressWith({ least: control("least").value, show: "" }), Boolean(setting("least")));
   byId("period").onchange = () => go(addressWith({ period: control("period").value, show: "" }));
-  for (const id of ["cross", "living"]) {
+  for (const id of CHECKBOXES) {
     byId(id).onchange = () => go(addressWith({ [id]: control(id).checked ? "true" : "", show: "" }));
   }
 

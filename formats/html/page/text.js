@@ -98,13 +98,16 @@ const breakable = (path) =>
     .split(/(?<=\/)/)
     .flatMap((part) => [part, element("wbr", {})]);
 
+/** The name of the files at the root, which as a component are ".". */
+const TOP_LEVEL = "top-level files";
+
 /**
  * Returns a path with its folder in a quieter colour.
  * @type {(path: string) => (Node | string)[]}
  */
 const pathText = (path) => [
   element("span", { className: "muted" }, ...breakable(folderOf(path))),
-  visible(nameOf(path)),
+  path === "." ? TOP_LEVEL : visible(nameOf(path)),
 ];
 
 /** @type {(file: Entry) => HTMLElement} */
