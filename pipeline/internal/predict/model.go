@@ -20,44 +20,60 @@ const DefaultMinChance = 0.5
 // An Input is one number that the model weighs.
 type Input struct {
 	Name  string
-	value func(c *signals, q *querySignals) float64
+	value func(s *signals) float64
 }
 
-// Inputs has all the inputs. Those that depend on the query alone raise or lower
-// every chance, and leave the order of the files as it is.
+// Inputs has all the inputs.
 var Inputs = []Input{
-	{"close commits", func(c *signals, _ *querySignals) float64 { return logOf(c.close) }},
-	{"broad commits", func(c *signals, _ *querySignals) float64 { return c.broad }},
-	{"landings of rare files", func(c *signals, _ *querySignals) float64 { return logOf(c.rare) }},
-	{"exact landings", func(c *signals, _ *querySignals) float64 { return logOf(c.exact) }},
-	{"exact landings, by size", func(c *signals, q *querySignals) float64 { return logOf(c.exact) * q.logSize() }},
-	{"last commits", func(c *signals, _ *querySignals) float64 { return c.lastCommits }},
-	{"last landings", func(c *signals, _ *querySignals) float64 { return c.lastLandings }},
-	{"nearby", func(c *signals, _ *querySignals) float64 { return logOf(c.nearby) }},
-	{"added beside", func(c *signals, _ *querySignals) float64 { return c.added }},
-	{"activity", func(c *signals, _ *querySignals) float64 { return logOf(c.activity) }},
-	{"bulk", func(c *signals, _ *querySignals) float64 { return math.Log(c.bulk) }},
-	{"missing kind", func(c *signals, _ *querySignals) float64 { return c.missingKind }},
-	{"missing folder", func(c *signals, _ *querySignals) float64 { return c.missingFolder }},
-	{"folder share", func(c *signals, _ *querySignals) float64 { return logOf(c.folderShare) }},
-	{"same stem", func(c *signals, _ *querySignals) float64 { return c.sameStem }},
-	{"like stem", func(c *signals, _ *querySignals) float64 { return c.stemLikeness }},
-	{"like path", func(c *signals, _ *querySignals) float64 { return c.pathLikeness }},
-	{"like path, by close commits", func(c *signals, _ *querySignals) float64 { return c.pathLikeness * logOf(c.close) }},
-	{"precedent", func(_ *signals, q *querySignals) float64 { return logOf(q.precedent) }},
-	{"turnout", func(_ *signals, q *querySignals) float64 { return logOf(q.turnout) }},
-	{"size", func(_ *signals, q *querySignals) float64 { return q.logSize() }},
-	{"one file", func(_ *signals, q *querySignals) float64 { return float64(max(0, 2-q.known-q.added)) }},
-	{"none known", func(_ *signals, q *querySignals) float64 { return float64(max(0, 1-q.known)) }},
-	{"one known", func(_ *signals, q *querySignals) float64 { return float64(max(0, 2-q.known)) }},
-	{"new", func(_ *signals, q *querySignals) float64 { return math.Log1p(float64(q.added)) }},
-	{"constant", func(*signals, *querySignals) float64 { return 1 }},
+	// What changed with the query's files.
+	{"close commits", func(s *signals) float64 { return logOf(s.close) }},
+	{"broad commits", func(s *signals) float64 { return s.broad }},
+	{"landings of rare files", func(s *signals) float64 { return logOf(s.rare) }},
+	{"exact landings", func(s *signals) float64 { return logOf(s.exact) }},
+	{"last commits", func(s *signals) float64 { return s.lastCommits }},
+	{"last landings", func(s *signals) float64 { return s.lastLandings }},
+
+	// What changed in its folders.
+	{"added beside", func(s *signals) float64 { return s.added }},
+	{"missing kind", func(s *signals) float64 { return s.missingKind }},
+	{"missing folder", func(s *signals) float64 { return s.missingFolder }},
+
+	// The candidate's name, and its own habits.
+	{"folder share", func(s *signals) float64 { return logOf(s.folderShare) }},
+	{"same stem", func(s *signals) float64 { return s.sameStem }},
+	{"like stem", func(s *signals) float64 { return s.stemLikeness }},
+	{"like path", func(s *signals) float64 { return s.pathLikeness }},
+	{"activity", func(s *signals) float64 { return logOf(s.activity) }},
+	{"bulk", func(s *signals) float64 { return math.Log(s.bulk) }},
+
+	// Products let one input count for less where another says the same, or for more in a larger change.
+	{"close commits x like path", func(s *signals) float64 { return logOf(s.close) * s.pathLikeness }},
+	{"close commits x added beside", func(s *signals) float64 { return logOf(s.close) * s.added }},
+	{"activity x like stem", func(s *signals) float64 { return logOf(s.activity) * s.stemLikeness }},
+	{"close commits x size", func(s *signals) float64 { return logOf(s.close) * s.query.size() }},
+	{"exact landings x size", func(s *signals) float64 { return logOf(s.exact) * s.query.size() }},
+	{"missing kind x size", func(s *signals) float64 { return s.missingKind * s.query.size() }},
+	{"activity x few known", func(s *signals) float64 { return logOf(s.activity) * shortOf(2, s.query.known) }},
+
+	// These depend on the query alone. They raise or lower every chance, and leave the order as it is.
+	{"precedent", func(s *signals) float64 { return logOf(s.query.precedent) }},
+	{"turnout", func(s *signals) float64 { return logOf(s.query.turnout) }},
+	{"size", func(s *signals) float64 { return s.query.size() }},
+	{"one file", func(s *signals) float64 { return shortOf(2, s.query.known+s.query.added) }},
+	{"none known", func(s *signals) float64 { return shortOf(1, s.query.known) }},
+	{"constant", func(*signals) float64 { return 1 }},
 }
 
-// logOf is a logarithm that is 0 for 0. It tells 1% from 10% as well as 10% from 100%.
+// logOf is a logarithm that is 0 for 0. It tells 1% from 10% nearly as well as 10% from 100%.
 func logOf(share float64) float64 { return math.Log1p(100 * share) }
 
-func (q *querySignals) logSize() float64 { return math.Log(float64(max(1, q.known))) }
+func shortOf(wanted, files int) float64 { return float64(max(0, wanted-files)) }
+
+// size stops growing where the examples end, as the weights say nothing of what lies beyond.
+func (q *querySignals) size() float64 {
+	const largestExample = 30
+	return math.Log(float64(min(max(1, q.known), largestExample)))
+}
 
 // A Row is a file on the shortlist, with a value for each of [Inputs].
 type Row struct {
@@ -70,12 +86,12 @@ func (p *Predictor) Rows(q Query) []Row {
 	if len(q.Known)+len(q.New) == 0 {
 		return nil
 	}
-	candidates, overall := p.survey(q)
+	candidates := p.survey(q)
 	rows := make([]Row, len(candidates))
 	for i := range candidates {
 		rows[i] = Row{File: candidates[i].file, Values: make([]float64, len(Inputs))}
 		for k, input := range Inputs {
-			rows[i].Values[k] = input.value(&candidates[i].signals, &overall)
+			rows[i].Values[k] = input.value(&candidates[i].signals)
 		}
 	}
 	return rows

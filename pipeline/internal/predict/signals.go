@@ -42,6 +42,8 @@ type signals struct {
 	pathLikeness, stemLikeness float64
 	// bulk is the mean logarithm of the sizes of the candidate's landings.
 	bulk float64
+
+	query *querySignals
 }
 
 // querySignals is what is known about the query as a whole.
@@ -79,7 +81,7 @@ type candidate struct {
 }
 
 // survey returns the most promising candidates with their signals.
-func (p *Predictor) survey(q Query) ([]candidate, querySignals) {
+func (p *Predictor) survey(q Query) []candidate {
 	p.candidates.begin(q)
 	defer p.candidates.end(q)
 	s := &survey{p: p, query: q, overall: querySignals{known: len(q.Known), added: len(q.New)}, signals: p.signals[:0]}
@@ -101,7 +103,7 @@ func (p *Predictor) survey(q Query) ([]candidate, querySignals) {
 	s.pollFolders()
 	s.findNamesakes()
 	p.signals = s.signals
-	return s.completed(s.best()), s.overall
+	return s.completed(s.best())
 }
 
 // of returns the signals of a file, or nil if it cannot be suggested. They are
@@ -332,6 +334,7 @@ func (s *survey) completed(best []Suggestion) []candidate {
 		c.pathLikeness = s.p.census.phrase(n.words).greatestLikeness(paths)
 		c.stemLikeness = s.p.census.phrase(n.stemWords).greatestLikeness(stems)
 		c.bulk = s.p.bulk(b.File)
+		c.query = &s.overall
 		candidates[i] = candidate{b.File, c}
 	}
 	return candidates
