@@ -69,7 +69,7 @@ func (p *project) work(steps int) {
 			p.repo.Move((*group)[0], name)
 			(*group)[0] = name
 			p.repo.Commit("Rename", (*group)[1])
-		case roll < 7 && len(p.open) == 0:
+		case roll < 8 && len(p.open) == 0:
 			last := &(*group)[len(*group)-1]
 			p.repo.Git("rm", "-q", *last)
 			*last = fmt.Sprintf("docs/page%d.md", p.serial)
@@ -102,7 +102,7 @@ func TestBacktestKnowsNothingOfTheFuture(t *testing.T) {
 	whole := p.dump("main")
 	tests := testsOf(t, whole)
 	if len(tests) < 12 || strings.Count(whole, "\nMerge: ") < 4 || strings.Count(whole, "\nR100\t") < 4 || !strings.Contains(whole, "\nD\t") {
-		t.Fatalf("only %d tests in:\n%s", len(tests), whole)
+		t.Fatalf("the history, with %d tests, has too few merges, renames or deletions", len(tests))
 	}
 	nightBefore := func(test pipeline.BacktestTest) string {
 		day, err := time.Parse(time.DateOnly, test.Day)
