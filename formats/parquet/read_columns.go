@@ -67,9 +67,6 @@ func (r *Reader) Scan(ctx context.Context, names []string, visit func([]Column) 
 	return r.scanWhere(ctx, names, nil, visit)
 }
 
-// batchRows is the most rows that a scan hands over at once.
-const batchRows = 8192
-
 // scanWhere is [Reader.Scan] for only the wanted row groups, which it judges by
 // their chunks of the named columns. A nil wanted takes them all.
 func (r *Reader) scanWhere(ctx context.Context, names []string, wanted func([]parquet.ColumnChunk) bool, visit func([]Column) error) error {
