@@ -29,6 +29,8 @@ func weekInWarehouse(t *testing.T, tandem string, newDatabase server) {
 		db.matches(t, nightly.path("out"))
 	})
 	same(t, "empty, fragile, new, org/api, org/web", db.query(t, "SELECT string_agg(repo, ', ' ORDER BY repo) FROM tandem_repos"))
+	same(t, "fragile|main|2024-01-03|3|100", db.query(t, `SELECT repo, ref, last_commit, commits, options->>'max_files'
+		FROM tandem_repos WHERE status = 'failed' OR checked_at IS NULL OR checked_at < now() - INTERVAL '2 days'`))
 	same(t, "org/api|all|b|src/a|4|4|6|6|2024-01-04||||||", db.query(t,
 		"SELECT * FROM tandem_pairs WHERE repo = 'org/api' AND period = 'all' AND file_1 = 'b' AND file_2 = 'src/a'"))
 }
@@ -76,8 +78,8 @@ func week(t *testing.T, tandem string, then func(nightly, scratch site, n night)
 		{"Thursday", func() {
 			fragile.Commit("never seen", "a", "z")
 			nightly.remove("clones/fragile/.git/objects")
-		}, "fragile failed", "", "new changed, org/web changed"},
-		{"Friday", func() { nightly.remove("clones/org/.old") }, "fragile failed, org/.old pruned", "org/.old pruned", missed},
+		}, "fragile failed", "fragile failed", "new changed, org/web changed"},
+		{"Friday", func() { nightly.remove("clones/org/.old") }, "fragile failed, org/.old pruned", "fragile failed, org/.old pruned", missed},
 		{"Saturday", func() {
 			api.Git("checkout", "-b", "side", "HEAD~3")
 			api.Now = api.Now.AddDate(0, 0, -3)
@@ -85,15 +87,15 @@ func week(t *testing.T, tandem string, then func(nightly, scratch site, n night)
 			api.Git("checkout", "main")
 			api.Commit("more", "src/a", "c")
 			api.Git("merge", "--no-edit", "-X", "ours", "side")
-		}, "fragile failed, org/api changed", "org/api changed", "org/.old pruned, org/api changed"},
-		{"Sunday", func() {}, "fragile failed", "", ""},
+		}, "fragile failed, org/api changed", "fragile failed, org/api changed", "org/.old pruned, org/api changed"},
+		{"Sunday", func() {}, "fragile failed", "fragile failed", ""},
 	} {
 		t.Log(n.day)
 		n.change()
 		run := []string{"run", "dumps", "--out", "out", "--files", "dumps", "--period", "all,year", "--as-of", "2024-12-31", "--prune"}
 		broken := strings.Count(n.dumped, "failed")
 		same(t, n.dumped, nightly.states(broken, "dump", "clones", "--out", "dumps", "--prune"))
-		same(t, n.ran, nightly.states(0, run...))
+		same(t, n.ran, nightly.states(broken, run...))
 
 		scratch := newSite(t, tandem)
 		scratch.states(broken, "dump", nightly.path("clones"), "--out", "dumps")
