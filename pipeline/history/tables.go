@@ -32,8 +32,8 @@ func (h *History) Tables(repo string) *Tables {
 
 const (
 	// groupCommits is how many commits share a row group and its dictionaries.
-	// Their ids then take a little over 16 MiB, which bounds a reader's memory.
-	groupCommits = 400_000
+	// Their ids then take just under 8 MiB, which bounds a reader's memory.
+	groupCommits = 180_000
 	// batchRows is about how many rows make a page.
 	batchRows = 1 << 16
 )
