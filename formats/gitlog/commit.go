@@ -6,7 +6,8 @@ type Commit struct {
 	// without a zone is read as UTC.
 	Time int64
 	// AuthorDay is the day on the author's own calendar, counted from 1970. It
-	// is the committer's where the header has no other date.
+	// is the committer's where the header has no other date, and 0 unless
+	// [Options.Authors] is set.
 	AuthorDay int32
 	// ID is a number in [Log.IDs], or [NoID].
 	ID int32

@@ -215,7 +215,7 @@ func TestChoiceOfDate(t *testing.T) {
 		{one, "", LandedDate, written}, {one, "", AuthorDate, written}, {one, "", CommitterDate, ""},
 		{line, "%H %cI %aI", LandedDate, landed}, {line, "%H %cI %aI", AuthorDate, written},
 	} {
-		log, shown, err := readInBlocks(test.dump, test.format, Options{Date: test.date}, 1000)
+		log, shown, err := readInBlocks(test.dump, test.format, Options{Date: test.date, Authors: true}, 1000)
 		testkit.Must(t, err)
 		c := log.Commits[0]
 		want, err := time.Parse(time.RFC3339, test.want)

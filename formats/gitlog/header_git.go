@@ -176,60 +176,44 @@ func (h *gitHeader) isCut(p *parser, pos int) bool {
 // parseFields reads up to the blank line, passing over signatures and the like.
 // It also reports whether there was a date, in whatever style.
 func (h *gitHeader) parseFields(p *parser, c *Commit, pos int) (next int, dated bool) {
-	var author, committer dateField
+	var author, committer []byte
 	for !p.in.atEnd(pos) && !p.endsSection(pos, false) {
 		var line []byte
 		line, pos = p.in.line(pos)
-		name, value := cutWord(line)
-		switch string(name) {
-		case "Author:":
-			h.setAuthor(p, value)
-		case "Date:", "AuthorDate:":
-			author = readDate(bytes.TrimSpace(value))
-			dated = true
-		case "CommitDate:":
-			committer = readDate(bytes.TrimSpace(value))
-			dated = true
-		case "Merge:":
-			if p.parentCount(c) == 0 {
-				p.addParents(value)
-			}
+		switch {
+		case hasPrefix(line, "Author:"):
+			h.setAuthor(p, line[len("Author:"):])
+		case hasPrefix(line, "Date:"):
+			author = line[len("Date:"):]
+		case hasPrefix(line, "AuthorDate:"):
+			author = line[len("AuthorDate:"):]
+		case hasPrefix(line, "CommitDate:"):
+			committer = line[len("CommitDate:"):]
+		case hasPrefix(line, "Merge:") && p.parentCount(c) == 0:
+			p.addParents(line[len("Merge:"):])
 
 		// The rest are from the raw style.
-		case "tree": // The parents come next, also if the commit line had them.
+		case hasPrefix(line, "tree "): // The parents come next, also if the commit line had them.
 			p.out.ids.truncate(int(c.parents.from) + 1)
 			p.shown |= HasParents
-		case "parent":
-			p.addParents(value)
-		case "author":
-			person, when := cutIdentity(value)
+		case hasPrefix(line, "parent "):
+			p.addParents(line[len("parent"):])
+		case hasPrefix(line, "author "):
+			var person []byte
+			person, author = cutIdentity(line[len("author"):])
 			h.setAuthor(p, person)
-			author = readDate(when)
-			dated = true
-		case "committer":
-			_, when := cutIdentity(value)
-			committer = readDate(when)
-			dated = true
+		case hasPrefix(line, "committer "):
+			_, committer = cutIdentity(line)
 		}
 	}
 	p.setDates(c, author, committer)
-	return pos, dated
-}
-
-// cutWord splits a line before its first space.
-func cutWord(line []byte) (word, rest []byte) {
-	for i, c := range line {
-		if c == ' ' {
-			return line[:i], line[i:]
-		}
-	}
-	return line, nil
+	return pos, author != nil || committer != nil
 }
 
 // cutIdentity splits "name <e-mail> date".
 func cutIdentity(value []byte) (person, when []byte) {
 	end := bytes.LastIndexByte(value, '>') + 1
-	return value[:end], bytes.TrimSpace(value[end:])
+	return value[:end], value[end:]
 }
 
 func (h *gitHeader) setAuthor(p *parser, person []byte) {
@@ -335,7 +319,7 @@ func appendUnindented(dst, message []byte) []byte {
 // setSubtree keeps the folder of a message's last git-subtree-dir trailer.
 func (p *parser) setSubtree(c *Commit, message []byte) {
 	const trailer = "git-subtree-dir:"
-	if !bytes.Contains(message, []byte(trailer)) {
+	if !bytes.Contains(message, []byte("-dir:")) { // A search for a rare first byte is far faster.
 		return
 	}
 	for line := range bytes.Lines(message) {

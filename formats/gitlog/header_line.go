@@ -137,6 +137,11 @@ func (h *lineHeader) matchAt(in *scanner, pos int) (next int, ok bool) {
 	if in.atEnd(pos) || len(h.format.parts) == 0 {
 		return pos, false
 	}
+	// Most paths that start with a hexadecimal digit are told from an id by their next few bytes.
+	start := in.data[pos:min(pos+shortestID, len(in.data))]
+	if h.format.parts[0].role == id && !mayStartColour(start[0]) && hexLen(start) < shortestID {
+		return pos, false
+	}
 	line, next := in.line(pos)
 	if h.structured && isStructured(line, in.endings) {
 		return next, false
@@ -211,7 +216,7 @@ func (h *lineHeader) parse(p *parser, c *Commit, start int) (int, error) {
 // record fills a commit from the fields of its header.
 func (h *lineHeader) record(p *parser, c *Commit, m *match) {
 	p.out.ids.add(m.text[id])
-	var author, committer dateField
+	var author, committer []byte
 	for _, part := range h.format.parts {
 		text := m.text[part.role]
 		switch part.role {
@@ -219,9 +224,9 @@ func (h *lineHeader) record(p *parser, c *Commit, m *match) {
 			p.addParents(text)
 			p.shown |= HasParents | HasMerges
 		case authorDate:
-			author = dateField{date: m.authorDate, known: true}
+			author = text
 		case committerDate:
-			committer = dateField{date: m.committerDate, known: true}
+			committer = text
 		case name:
 			p.shown |= HasAuthor
 		case email:

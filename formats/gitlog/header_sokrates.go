@@ -49,9 +49,17 @@ func cutSokrates(line []byte) (sokratesLine, bool) {
 // cutName splits the rest of a line as the second form has it, and reports
 // whether it can be of that form. The name may be empty.
 func cutName(rest []byte) (path, name []byte, ok bool) {
-	path, rest, _ = bytes.Cut(rest, []byte{' '})
-	name, rest, _ = bytes.Cut(rest, []byte{' '})
+	path, rest = cutField(rest)
+	name, rest = cutField(rest)
 	return path, name, len(rest) == 0 || len(bytes.Trim(rest, "0123456789- ")) == 0
+}
+
+func cutField(text []byte) (field, rest []byte) {
+	space := bytes.IndexByte(text, ' ')
+	if space < 0 {
+		return text, nil
+	}
+	return text[:space], text[space+1:]
 }
 
 // newSokratesHeader tells the form from the lines of a sample. It is the second
@@ -125,7 +133,7 @@ func (h *sokratesHeader) parse(p *parser, c *Commit, pos int) (int, error) {
 		_, author, _ = cutName(first.rest)
 	}
 	p.out.ids.add(first.id)
-	p.setDates(c, readDate(first.day), dateField{})
+	p.setDates(c, first.day, nil)
 	if p.opts.Authors {
 		p.setAuthor(withSpaces(author), first.email)
 	}

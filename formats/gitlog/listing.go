@@ -142,7 +142,10 @@ func (p *parser) parseEntry(list *listing, entry []byte, pos, next int) (int, er
 // cutStatus splits "R100<tab>old<tab>new", which --raw starts with modes and ids.
 // With -z the paths are entries of their own.
 func cutStatus(entry []byte, e endings) (status, paths []byte, ok bool) {
-	if byteAt(entry, 1) == '\t' { // Most entries have one letter.
+	switch {
+	case isDigit(byteAt(entry, 0)):
+		return nil, nil, false
+	case byteAt(entry, 1) == '\t':
 		return entry[:1], entry[2:], statusLetters(entry[:1]) == 1 && !e.nul
 	}
 	status, paths, hasPaths := bytes.Cut(entry, []byte{'\t'})

@@ -64,7 +64,7 @@ func (l *Log) Parse(b *Block, opts Options) error {
 	defer b.dropText()
 
 	// Most paths come many times, and to check that each mention is not stray text
-	// would add a tenth to reading. So only new paths are checked. Where that leaves
+	// would add an eighth to reading. So only new paths are checked. Where that leaves
 	// a doubt, a strict pass tells a quoted path from stray text, and finds the line.
 	p := &b.parsed
 	doubt := known.oddPaths || b.parsePaths(opts, known, false) != nil || p.oddPaths

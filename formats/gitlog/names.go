@@ -123,6 +123,11 @@ func (n *Names) findBatch(batch []hashed, numbers *[batchSize]int32) {
 	for i := range batch {
 		guesses[i] = n.At(numbers[i])
 	}
+	for i, h := range batch { // This is mostly to bring the text of the guesses into the cache.
+		if last := len(h.name) - 1; last >= 0 && last < len(guesses[i]) && h.name[last] != guesses[i][last] {
+			numbers[i] = -1
+		}
+	}
 	for i, h := range batch {
 		if h.name != guesses[i] {
 			numbers[i] = -1

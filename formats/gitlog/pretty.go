@@ -157,9 +157,8 @@ func (f *Pretty) between(text []byte) *Pretty {
 
 // A match holds the text of each role in a header line.
 type match struct {
-	text                      [roles][]byte
-	authorDate, committerDate date
-	tries                     int
+	text  [roles][]byte
+	tries int
 	// pos and next are where the line starts and the next does, if it matched.
 	pos, next int
 }
@@ -177,10 +176,8 @@ func (m *match) match(parts []part, line []byte) bool {
 			n = idLen(line)
 		case parents:
 			n = idListLen(line)
-		case authorDate:
-			m.authorDate, n = parseDate(line)
-		case committerDate:
-			m.committerDate, n = parseDate(line)
+		case authorDate, committerDate:
+			_, n = parseDate(line)
 		default:
 			return m.matchText(p.role, parts[i+1:], line)
 		}
