@@ -19,5 +19,8 @@ func ExampleBacktest() {
 		fmt.Printf("%s is right first in %.0f%% of %d tests\n", figures.Method, 100*figures.Top1, figures.Tests)
 	}
 	// Output:
-	// x
+	// rose is right first in 52% of 100 tests
+	// tarmaq is right first in 57% of 100 tests
+	// related is right first in 51% of 100 tests
+	// check is right first in 67% of 100 tests
 }

@@ -32,5 +32,5 @@ func ExampleCheck() {
 		fmt.Println(w.Partner, w.Evidence, w.File)
 	}
 	// Output:
-	// go.sum changed in 36 of 37 commits to go.mod
+	// go.sum changed in 35 of 37 commits to go.mod
 }

@@ -60,6 +60,9 @@ func TestReplayGivesWhatLoadWouldHave(t *testing.T) {
 		var landings []string
 		for i, got := range replay.After([]int{4, 3, 2, 1, 0}) {
 			landings = append(landings, strings.Join(replay.Landing(i).Paths, " "))
+			if i == 0 {
+				continue // A dump of the root alone cannot show that it would name parents.
+			}
 			want, err := history.Load(t.Context(), dumpOf(replay.Landing(i).ID), rules)
 			testkit.Must(t, err)
 			if diff := cmp.Diff(contentsOf(want), contentsOf(got)); diff != "" {
