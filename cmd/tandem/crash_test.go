@@ -94,17 +94,19 @@ func (s crashSite) test(t *testing.T) {
 	testkit.Output(t, s.nights.command(stored, s.out))
 	took := time.Since(start)
 
-	killed := 0
-	for round := 0; killed < *kills; round++ {
-		if round > 20**kills {
-			t.Fatalf("only %d runs were killed in time", killed)
-		}
+	for killed := 0; killed < *kills; {
 		cmd := s.nights.command(1-stored, s.out)
+		start := time.Now()
 		testkit.Must(t, cmd.Start())
-		time.Sleep(time.Duration(dice.Int64N(int64(took))))
-		_ = cmd.Process.Kill()
-		if cmd.Wait() != nil {
+		timer := time.AfterFunc(time.Duration(dice.Int64N(int64(took))), func() { _ = cmd.Process.Kill() })
+		err := cmd.Wait()
+		timer.Stop()
+		if cmd.ProcessState.Exited() {
+			testkit.Must(t, err)
+			took = time.Since(start) // The load on the machine changes, and the kills follow it.
+		} else {
 			killed++
+			took += took / 20
 		}
 		stored = dice.IntN(2)
 		s.recovers(t, stored)

@@ -473,3 +473,16 @@ func TestTheLayoutAccountsForEveryOutput(t *testing.T) {
 		j.same(slices.Sorted(maps.Keys(testkit.Tree(t, "out"))), slices.Sorted(slices.Values(want)))
 	}
 }
+
+func TestAShallowCloneSaysSoInItsManifest(t *testing.T) {
+	j := newNightlyJob(t)
+	j.commit("whole", 5)
+	origin, err := filepath.Abs("clones/whole")
+	testkit.Must(t, err)
+	testkit.Output(t, exec.Command("git", "clone", "--quiet", "--bare", "--depth=3", "file://"+origin, "clones/shallow"))
+	j.tandem(0, dumpEveryClone)
+	j.run(0, "dumps")
+	j.run(0, "--combine both --changeset author-day dumps")
+	j.same([]bool{j.manifest("whole").Shallow, j.manifest("shallow").Shallow, j.manifest("both").Shallow}, []bool{false, true, true})
+	j.same([]string{j.manifest("both").Ref, j.manifest("both").LastCommit}, []string{"", "2024-01-01"})
+}
