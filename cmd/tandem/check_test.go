@@ -126,14 +126,14 @@ func TestCheckPrintsPathsAsText(t *testing.T) {
 		quoted  = `"<b>@all ` + "``" + `[x](y)\n::error::\x1b[2J\u202e"`
 	)
 	out := resultsOf(t, habit(given, "\"<b>@all ``[x](y)\\n::error::\\033[2J\\342\\200\\256\""))
-	print := func(format string) string {
+	printed := func(format string) string {
 		text := explored(t, "", "check", "--format", format, out, "app", given).expect(t, 0).out
 		if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
 			t.Errorf("%s has raw control characters: %q", format, text)
 		}
 		return text
 	}
-	line := decodeLines[warningLine](t, print("json"))[0]
+	line := decodeLines[warningLine](t, printed("json"))[0]
 	if line.Partner != partner || line.File != given || line.Chance < 0.5 || line.Chance >= 1 {
 		t.Errorf("got %+v", line)
 	}
@@ -144,7 +144,7 @@ func TestCheckPrintsPathsAsText(t *testing.T) {
 		"github": fmt.Sprintf("::warning file=`a%%2Cb%%3A100%%25`,title=Possibly forgotten file::%s (%d%%25): changed in 20 of 20 commits to `a,b:100%%25`\n",
 			quoted, percent),
 	} {
-		if got := print(format); got != want {
+		if got := printed(format); got != want {
 			t.Errorf("%s: got\n%swant\n%s", format, got, want)
 		}
 	}

@@ -1,9 +1,9 @@
 // Examples prints what scripts/fit/fit.py fits the weights of tandem check to.
 // It lives here because only packages under pipeline may use the predictor.
 //
-//	examples DUMP
+//	examples DUMP...
 //
-// The first line is a JSON list of the inputs' names. Each query of the dump's
+// The first line is a JSON list of the inputs' names. Each query of the repository's
 // backtest follows, in little-endian float32: its kind, the row of the hidden
 // file or -1, the number of rows, and the inputs of each row in turn.
 package main
@@ -14,8 +14,8 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
-	"log"
 	"os"
 	"slices"
 
@@ -33,17 +33,14 @@ const (
 const noFile = -1
 
 func main() {
-	log.SetFlags(0)
-	if len(os.Args) != 2 {
-		log.Fatal("usage: examples DUMP")
-	}
-	if err := write(context.Background(), os.Stdout, os.Args[1]); err != nil {
-		log.Fatal(err)
+	if err := write(context.Background(), os.Stdout, os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
 
-func write(ctx context.Context, out io.Writer, dump string) error {
-	replay, err := history.NewReplay(ctx, history.DumpFiles(dump), history.Defaults())
+func write(ctx context.Context, out io.Writer, dumps []string) error {
+	replay, err := history.NewReplay(ctx, history.DumpFiles(dumps...), history.Defaults())
 	if err != nil {
 		return err
 	}
