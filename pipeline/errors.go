@@ -9,12 +9,12 @@ import (
 // Its field Err is the cause.
 type UsageError = outcome.UsageError
 
-// An OptionError, inside a [UsageError], is a fault in the value of one option.
+// An OptionError is a fault in the value of one option, inside a [UsageError].
 // Its field Flag is the option's name as a flag, and Err is the cause.
 type OptionError = validate.Error
 
-// A RulesError, inside a [UsageError], is a fault in the rules that
-// [Options.RulesFor] gave one repository.
+// A RulesError is a fault in the rules that [Options.RulesFor] gave one
+// repository, inside a [UsageError].
 type RulesError struct {
 	Repo string
 	Err  error
