@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 )
 
 // The limits of a dump, in bytes.
@@ -155,11 +156,18 @@ var otherTools = []otherTool{
 	{name: "Gource", start: `\d{1,11}\|[^|\n]*\|[AMD]\||user:.*\n\d+\r?\n`},
 }
 
+// otherToolStarts has the compiled start of each of otherTools.
+var otherToolStarts = sync.OnceValue(func() (starts []*regexp.Regexp) {
+	for _, tool := range otherTools {
+		starts = append(starts, regexp.MustCompile(`^(`+tool.start+`)`))
+	}
+	return starts
+})
+
 // otherToolOf returns the tool whose log starts with this text, or nil.
 func otherToolOf(text []byte) *otherTool {
-	text = text[:min(len(text), 1<<10)]
-	for i, tool := range otherTools {
-		if regexp.MustCompile(`^(` + tool.start + `)`).Match(text) {
+	for i, start := range otherToolStarts() {
+		if start.Match(text[:min(len(text), 1<<10)]) {
 			return &otherTools[i]
 		}
 	}

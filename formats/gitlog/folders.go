@@ -38,7 +38,8 @@ type pathUse struct {
 	// and that had a path inside it. A commit lists a path twice where it turns a
 	// file into a folder or back, and the file comes first.
 	listed, twice, filled int
-	alone                 bool // Some listing had it without a path inside it.
+	alone                 int  // How many listings had it without a path inside it.
+	wasFile               bool // It was a file at some time.
 }
 
 // dropFolders takes the folders out of the listings of a dump that was made with -t.
@@ -56,8 +57,12 @@ func (l *Log) dropFolders(commits []Commit) {
 		listing++
 		noteUses(uses, l.Changes(&commits[i]), listing)
 	}
-	if !slices.ContainsFunc(uses, func(u pathUse) bool { return u.listed > 0 && u.filled > 0 && !u.alone }) {
+	if !slices.ContainsFunc(uses, func(u pathUse) bool { return u.listed > 0 && u.filled > 0 && u.alone == 0 }) {
 		return // It is a short history in which a folder replaced a file.
+	}
+	// Without statuses, a folder stands alone once: when all its files are renamed away.
+	for i, use := range uses {
+		uses[i].wasFile = use.filled == 0 || use.twice > 0 || use.alone > 1
 	}
 
 	for i := range commits {
@@ -90,7 +95,9 @@ func noteUses(uses []pathUse, changes []Change, listing int) {
 	}
 	for _, change := range changes {
 		use := &uses[change.Path()]
-		use.alone = use.alone || use.filled != listing
+		if use.filled != listing {
+			use.alone++
+		}
 	}
 }
 
@@ -103,8 +110,7 @@ func (u *pathUse) takeAsFolder(kind Kind, listing int) bool {
 	case u.filled == listing:
 		return true
 	}
-	// Without statuses, a folder whose files were all renamed away stands alone.
-	return kind == Touched && u.filled > 0 && u.twice == 0
+	return kind == Touched && !u.wasFile
 }
 
 // repairRenames turns what is left of a rename that lost one side into a deletion or an addition.

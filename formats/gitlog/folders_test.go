@@ -35,6 +35,8 @@ func TestFoldersAreNoFiles(t *testing.T) {
 	repo.Move("same", "moved")
 	remove("gone")
 	repo.Commit("Move and delete folders", "new/c.go")
+	repo.Commit("Add a file where a folder was", "gone")
+	repo.Commit("Change it", "gone", "src.go")
 	for _, listing := range []string{"--name-only", "--name-only --oneline", "--name-only -z", "--name-status", "--name-status --no-renames", "--raw", "--numstat"} {
 		compare(listing)
 	}

@@ -126,10 +126,10 @@ func (r *frameReader) take() (*frameMemory, error) {
 			return r.takeAnnounced(start)
 		}
 		var header zstd.Header
-		if header.Decode(start) != nil || !header.Skippable || header.SkippableSize > largestFrame {
+		if header.Decode(start) != nil || !header.Skippable {
 			return nil, nil
 		}
-		_, err = r.dump.Discard(header.HeaderSize + int(header.SkippableSize))
+		_, err = io.CopyN(io.Discard, r.dump, int64(header.HeaderSize)+int64(header.SkippableSize))
 		if err != nil {
 			return nil, err
 		}

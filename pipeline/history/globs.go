@@ -16,7 +16,7 @@ type Globs []glob
 
 type glob struct {
 	pattern string // For doublestar.
-	// literal is text that every match holds, which rules out most paths cheaply.
+	// literal is text that every match holds in lower case, which rules out most paths cheaply.
 	literal                        string
 	negated, foldersOnly, anchored bool
 }
@@ -54,8 +54,16 @@ func parseGlob(pattern string) glob {
 // wildcard finds whatever in a pattern is not plain text within one name.
 var wildcard = regexp.MustCompile(`[*?/]|\\.|\[[!^]?\]?(\\.|[^]])*\]`)
 
+// longestLiteral returns the longest text that every match holds, in lower case.
+// A class such as [Tt] counts as text, since the review preset has many.
 func longestLiteral(pattern string) string {
-	return slices.MaxFunc(wildcard.Split(pattern+"*", -1), func(a, b string) int { return len(a) - len(b) })
+	marked := wildcard.ReplaceAllStringFunc(strings.ToLower(pattern), func(found string) string {
+		if len(found) == len("[tt]") && found[1] == found[2] && 'a' <= found[1] && found[1] <= 'z' {
+			return found[1:2]
+		}
+		return "/"
+	})
+	return slices.MaxFunc(strings.Split(marked, "/"), func(a, b string) int { return len(a) - len(b) })
 }
 
 // Matcher returns a test for paths that remembers each folder's answer.
@@ -63,8 +71,7 @@ func (globs Globs) Matcher() func(path string) bool {
 	folders := map[string]bool{}
 	var matches func(path string, isFolder bool) bool
 	matches = func(path string, isFolder bool) bool {
-		slash := strings.LastIndexByte(path, '/')
-		if slash >= 0 {
+		if slash := strings.LastIndexByte(path, '/'); slash >= 0 {
 			inside, known := folders[path[:slash]]
 			if !known {
 				inside = matches(path[:slash], true)
@@ -74,16 +81,25 @@ func (globs Globs) Matcher() func(path string) bool {
 				return true
 			}
 		}
-		for _, g := range slices.Backward(globs) {
-			name := path
-			if !g.anchored {
-				name = path[slash+1:]
-			}
-			if (isFolder || !g.foldersOnly) && strings.Contains(name, g.literal) && doublestar.MatchUnvalidated(g.pattern, name) {
-				return !g.negated
-			}
-		}
-		return false
+		return globs.matchItself(path, isFolder)
 	}
 	return func(path string) bool { return globs != nil && matches(path, false) }
+}
+
+// matchItself judges a path whose folders do not match. The last pattern that matches decides.
+func (globs Globs) matchItself(path string, isFolder bool) bool {
+	base := path[strings.LastIndexByte(path, '/')+1:]
+	lowerPath := strings.ToLower(path)
+	lowerBase := lowerPath[strings.LastIndexByte(lowerPath, '/')+1:]
+	for i := range slices.Backward(globs) {
+		g := &globs[i]
+		name, lower := base, lowerBase
+		if g.anchored {
+			name, lower = path, lowerPath
+		}
+		if (isFolder || !g.foldersOnly) && strings.Contains(lower, g.literal) && doublestar.MatchUnvalidated(g.pattern, name) {
+			return !g.negated
+		}
+	}
+	return false
 }

@@ -73,7 +73,7 @@ func readSource(ctx context.Context, in Inputs, rules *compiledRules) (*source, 
 	// A commit that is too large stays so, unless some of its paths are unwanted
 	// or another dump's renames make one file of several. Not naming the rest of
 	// its paths saves a tenth of the time on histories with vendored code. But a
-// line of the groups might match only those.
+	// line of the groups might match only those.
 	if !rules.filtersFiles(in) && in.Groups == nil && len(in.Dumps) == 1 {
 		opts.MostPaths = rules.MaxFiles
 	}

@@ -12,11 +12,13 @@ import (
 func TestGlobsMatchAsGitIgnores(t *testing.T) {
 	paths := []string{
 		"a.go", "b.md", "docs", "src/a.go", "src/docs/b.md", "src/deep/er/c.go", "lib/src/a.go", "lib/docs", "{a,b}.go", "a*.go", "x/.hidden", "!x",
+		"Docs/A.GO",
 	}
 	repo := testkit.NewRepo(t, t.TempDir())
 	for _, patterns := range []string{
 		"*.go", "/a.go", "docs", "docs/", "src/*.go", "src/**", "docs/**", "**/src", "src/**/c.go", "src/*", "*", "?.*", "[ab].*", "[!a].*",
 		"{a,b}.go", `a\*.go`, "*.go !a.go", "src/ !src/a.go", "src/* !src/deep", `\!x`, "**", "lib/src/", "s**c",
+		"[Dd][Oo]cs/", "*.[Gg][Oo]", "*.GO", "[!dd]ocs", "[a-c].go",
 	} {
 		testkit.WriteFile(t, filepath.Join(repo.Dir, ".gitignore"), strings.ReplaceAll(patterns, " ", "\n"))
 		cmd := repo.Command("check-ignore", "--no-index", "--stdin")

@@ -174,7 +174,10 @@ func TestAnnouncedFrames(t *testing.T) {
 }
 
 func TestFramesAreHandedOutForDecoding(t *testing.T) {
-	text, err := gitlog.NewText(bytes.NewReader(announced(t, slices.Repeat([][]byte{[]byte("text")}, 9))))
+	// The index of a dump of a million commits is a skippable frame of this size.
+	index := append([]byte("\x54\x2a\x4d\x18\x00\x00\x10\x01"), make([]byte, 17<<20)...)
+	frames := announced(t, slices.Repeat([][]byte{[]byte("text")}, 9))
+	text, err := gitlog.NewText(bytes.NewReader(append(index, frames...)))
 	testkit.Must(t, err)
 	handedOut := 0
 	for text.NextFrame(4) != nil {
