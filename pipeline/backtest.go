@@ -39,7 +39,7 @@ type (
 	// Caught2, Caught5 and Caught10. Those of check have Warnings too.
 	BacktestFigures = backtest.Figures
 	// BacktestWarnings say what check does at its MinChance: Caught, FalseAlarms,
-	// AllFalseAlarms, and the Bands of its chances.
+	// AllFalseAlarms, MinChance5, and the Bands of its chances.
 	BacktestWarnings = backtest.Warnings
 	// A BacktestTest is one landing: its Commit and Day, the Query, the file that was
 	// Hidden, and the Answers by method.

@@ -160,12 +160,13 @@ func printFigures(w io.Writer, results []pipeline.BacktestResult) error {
 		fmt.Fprintf(table, "%s\t%s\t%5d\t%4.1f%%\t%4.1f%%\t%5.1f%%\t%.3f\t%11.1f%%\t%4.1f%%\t%5.1f%%\n", plainText(l.Repo), l.Method, l.Tests,
 			100*l.Top1, 100*l.Top3, 100*l.Top10, l.MRR, 100*l.Caught2, 100*l.Caught5, 100*l.Caught10)
 	}
-	fmt.Fprintln(table, "\nREPOSITORY\tMIN CHANCE\tCAUGHT\tFALSE ALARMS\tWITH SMALL CHANGES\tRIGHT AT 60-80%")
+	fmt.Fprintln(table, "\nREPOSITORY\tMIN CHANCE\tCAUGHT\tFALSE ALARMS\tWITH SMALL CHANGES\tFOR 5%\tRIGHT AT 60-80%")
 	for _, l := range lines {
 		if warnings := l.Warnings; warnings != nil {
 			band := warnings.BandOf(0.7)
-			fmt.Fprintf(table, "%s\t%9.0f%%\t%5.1f%%\t%11.1f%%\t%17.1f%%\t%d of %d\n", plainText(l.Repo),
-				100*warnings.MinChance, 100*warnings.Caught, 100*warnings.FalseAlarms, 100*warnings.AllFalseAlarms, band.Right, band.Given)
+			fmt.Fprintf(table, "%s\t%9.0f%%\t%5.1f%%\t%11.1f%%\t%17.1f%%\t%5.0f%%\t%d of %d\n", plainText(l.Repo),
+				100*warnings.MinChance, 100*warnings.Caught, 100*warnings.FalseAlarms, 100*warnings.AllFalseAlarms, 100*warnings.MinChance5,
+				band.Right, band.Given)
 		}
 	}
 	if err := table.Flush(); err != nil {

@@ -217,6 +217,10 @@ func TestBacktestFiguresFollowFromItsTests(t *testing.T) {
 			w := *got.Warnings
 			w.Caught = mean(func(_ int, score, _ float64) bool { return score >= w.MinChance })
 			w.FalseAlarms = mean(func(_ int, _, alarm float64) bool { return alarm >= w.MinChance })
+			w.MinChance5 = 0
+			for mean(func(_ int, _, alarm float64) bool { return alarm >= w.MinChance5 }) > 0.05 {
+				w.MinChance5 += 0.01
+			}
 			want.Warnings = &w
 		}
 		if diff := cmp.Diff(want, got.BacktestFigures, cmp.Comparer(func(a, b float64) bool { return math.Abs(a-b) < 1e-9 })); diff != "" {

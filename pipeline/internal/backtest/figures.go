@@ -2,6 +2,7 @@ package backtest
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"tandem/pipeline/history"
@@ -44,6 +45,8 @@ type Warnings struct {
 	// AllFalseAlarms takes in the landings with under two known files as well.
 	FalseAlarms    float64 `json:"false_alarms"`
 	AllFalseAlarms float64 `json:"all_false_alarms"`
+	// MinChance5 is the lowest whole percentage, as a share, that keeps FalseAlarms to 5%.
+	MinChance5 float64 `json:"min_chance_for_5"`
 	// Bands sorts all the chances that it gave to the tests' two queries.
 	Bands []Band `json:"bands"`
 }
@@ -116,6 +119,7 @@ func Run(ctx context.Context, replay *history.Replay, opts Options) (Result, err
 		figures := measure(method.Name, result.Tests)
 		if method.Name == checkMethod {
 			figures.Warnings = measureWarnings(outcomes)
+			figures.Warnings.MinChance5 = math.Floor(100*thresholdFor(5, checkMethod, result.Tests)+1) / 100
 		}
 		result.Figures = append(result.Figures, figures)
 	}
@@ -171,28 +175,35 @@ func highest(ranking []predict.Suggestion) float64 {
 
 func measure(method string, tests []Test) Figures {
 	answers := make([]Answer, len(tests))
-	alarms := make([]float64, len(tests))
 	reciprocals := 0.0
 	for i, test := range tests {
 		answers[i] = test.Answers[method]
-		alarms[i] = answers[i].Alarm
 		if answers[i].Rank > 0 {
 			reciprocals += 1 / float64(answers[i].Rank)
 		}
 	}
-	slices.Sort(alarms)
 	top := func(n int) float64 {
 		return share(answers, func(a Answer) bool { return 0 < a.Rank && a.Rank <= n })
 	}
 	caught := func(percent int) float64 {
-		allowed := len(alarms) * percent / 100
-		threshold := alarms[len(alarms)-1-allowed]
+		threshold := thresholdFor(percent, method, tests)
 		return share(answers, func(a Answer) bool { return a.Score > threshold })
 	}
 	return Figures{
 		Method: method, Tests: len(tests), Top1: top(1), Top3: top(3), Top10: top(10), MRR: reciprocals / float64(len(tests)),
 		Caught2: caught(2), Caught5: caught(5), Caught10: caught(10),
 	}
+}
+
+// thresholdFor returns the lowest score that at most some percent of the whole landings exceed.
+func thresholdFor(percent int, method string, tests []Test) float64 {
+	alarms := make([]float64, len(tests))
+	for i, test := range tests {
+		alarms[i] = test.Answers[method].Alarm
+	}
+	slices.Sort(alarms)
+	allowed := len(alarms) * percent / 100
+	return alarms[len(alarms)-1-allowed]
 }
 
 func measureWarnings(outcomes []outcome) *Warnings {
@@ -263,6 +274,7 @@ func (f *Figures) add(other Figures, weight float64) {
 	f.Warnings.Caught += weight * other.Warnings.Caught
 	f.Warnings.FalseAlarms += weight * other.Warnings.FalseAlarms
 	f.Warnings.AllFalseAlarms += weight * other.Warnings.AllFalseAlarms
+	f.Warnings.MinChance5 += weight * other.Warnings.MinChance5
 	for i, band := range other.Warnings.Bands {
 		sum := &f.Warnings.Bands[i]
 		*sum = Band{From: band.From, To: band.To, Given: sum.Given + band.Given, Right: sum.Right + band.Right}
