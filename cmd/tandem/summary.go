@@ -197,7 +197,7 @@ func (s *summary) printPairs(total *totals) {
 	case kept == 0 && last != "":
 		s.say("No pair is left: --%s removed the last.", last)
 	case changesets == 0 && onlyWindows:
-		s.say("No commit is in the period %s. Try --period all, or count back from an earlier day with --as-of.", strings.Join(periods, ", "))
+		s.say("No commit is in the period %s. To count the whole history, give --period all.", strings.Join(periods, ", "))
 	case kept == 0 && changesets > 0 && s.opts.Combine != "":
 		s.say("No changeset spans two repositories.")
 	case len(total.tops) > 0 && s.opts.Out == "":
