@@ -24,7 +24,8 @@ func readFile(t fataler, path string) string {
 func unordered(t *testing.T, text string) [][]string {
 	rows := parseTSV(t, strings.NewReader(text))
 	for _, row := range rows {
-		row[0], row[1] = strings.TrimPrefix(row[0], "./"), strings.TrimPrefix(row[1], "./")
+		row[0] = strings.TrimPrefix(row[0], "./")
+		row[1] = strings.TrimPrefix(row[1], "./")
 	}
 	slices.SortFunc(rows, slices.Compare)
 	return rows
@@ -42,7 +43,10 @@ func TestDialects(t *testing.T) {
 			paths, _ := filepath.Glob(dialects + "dumps/" + name + ".log*")
 			dump := readFile(t, paths[0])
 			opts := pipeline.Defaults()
-			opts.MaxFiles, opts.Top, opts.NoFollow, opts.Merges = 0, 0, true, "all"
+			opts.MaxFiles = 0
+			opts.Top = 0
+			opts.NoFollow = true
+			opts.Merges = "all"
 			check := func(verdict string) {
 				text, err := printed(dump, opts)
 				switch {
@@ -57,12 +61,14 @@ func TestDialects(t *testing.T) {
 				}
 			}
 			check(verdict)
-			if opts.Pretty = pretty; pretty != "" {
+			if pretty != "" {
+				opts.Pretty = pretty
 				verdict = "read"
 				check(verdict)
 			}
 			// A bare id tells nothing of the fields after it.
-			if opts.Since = "2000-01-01"; verdict == "read" && !strings.HasSuffix(name, "pipes") {
+			if verdict == "read" && !strings.HasSuffix(name, "pipes") {
+				opts.Since = "2000-01-01"
 				check(map[bool]string{true: "read", false: "refuse"}[strings.Contains(fields, "date")])
 			}
 		})

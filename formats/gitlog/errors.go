@@ -125,7 +125,7 @@ type otherTool struct {
 }
 
 const (
-	xmlEntry = `(<\?xml[^>]*>\s*)?<log>\s*<logentry\s+revision="\d+"`
+	xmlEntry = `(<\?xml[^>]*>\s*)?<log>\s*<logentry\s+revision=["']\d+["']`
 	dashes   = `-{20,}\s+`
 )
 

@@ -140,7 +140,7 @@ func TestLogsOfOtherToolsAreNamed(t *testing.T) {
 		"rev: 1 author: ona date: 2024-03-02 files:\nrope.py\n":                 "Mercurial",
 		"changeset:   4:0123456789ab\ntag:         tip\n":                       "Mercurial",
 		"<?xml version=\"1.0\"?>\n<log>\n<logentry revision=\"4\" node=\"01\">": "Mercurial",
-		"<?xml version=\"1.0\"?>\n<log>\n<logentry\n   revision=\"4\">\n":       "Subversion",
+		"<?xml version=\"1.0\"?>\n<log>\n<logentry\n   revision='4'>\n":         "Subversion",
 		dashes + "r12 | ona | 2024-03-02 | 1 line\r\n":                          "Subversion",
 		"Change 1108116 by ona@desk on 2024/03/02 14:40:17\n":                   "Perforce",
 		"Change 12 on 2024/03/02 by ona@desk 'Fix'\n":                           "Perforce",

@@ -93,9 +93,11 @@ func (globs Globs) matchItself(path string, isFolder bool) bool {
 	lowerBase := lowerPath[strings.LastIndexByte(lowerPath, '/')+1:]
 	for i := range slices.Backward(globs) {
 		g := &globs[i]
-		name, lower := base, lowerBase
+		name := base
+		lower := lowerBase
 		if g.anchored {
-			name, lower = path, lowerPath
+			name = path
+			lower = lowerPath
 		}
 		if (isFolder || !g.foldersOnly) && strings.Contains(lower, g.literal) && doublestar.MatchUnvalidated(g.pattern, name) {
 			return !g.negated

@@ -84,7 +84,8 @@ func fileNames(g *graph.Graph, files *fileMap) []string {
 			if change.Kind() == gitlog.RenamedFrom {
 				continue
 			}
-			if file := files.of(commit, i, change); !seen[file] {
+			file := files.of(commit, i, change)
+			if !seen[file] {
 				seen[file] = true
 				names = append(names, g.Log.Paths.At(file))
 			}
