@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"tandem/formats/config"
 	"tandem/pipeline"
@@ -43,13 +44,14 @@ func TestEveryFlagIsAKey(t *testing.T) {
 		return resolved{opts, [2]bool{display.json, display.quiet}}
 	}
 
+	exported := cmpopts.IgnoreUnexported(pipeline.Options{})
 	defaults := resolve("")
 	keys := configSchema()["run"]
 	for _, name := range slices.Sorted(maps.Keys(keys)) {
 		sample := samples[keys[name].Type]
 		line := fmt.Sprintf("%s = %s\n", name, sample.toml)
 		want := resolve("", "--"+name+"="+sample.flag)
-		if cmp.Equal(want, defaults) {
+		if cmp.Equal(want, defaults, exported) {
 			t.Errorf("--%s changes nothing", name)
 		}
 		if isRule := !cmp.Equal(want.Options.Rules, defaults.Options.Rules); isRule != keys[name].PerRepo {
@@ -60,7 +62,7 @@ func TestEveryFlagIsAKey(t *testing.T) {
 			files = append(files, "[[repos]]\nmatch = 'api'\n"+line)
 		}
 		for _, file := range files {
-			if diff := cmp.Diff(want, resolve(file)); diff != "" {
+			if diff := cmp.Diff(want, resolve(file), exported); diff != "" {
 				t.Errorf("%q (-flag +file):\n%s", file, diff)
 			}
 		}
