@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -25,11 +26,11 @@ type duckDBFile struct {
 }
 
 // DuckDB would fill most of the machine's memory with its cache, so it is given
-// a limit, in MiB. It fails if a file's dictionaries alone need more than that,
+// a limit, in bytes. It fails if a file's dictionaries alone need more than that,
 // and the load then starts again with a higher limit.
 const (
-	leastMemory = 80
-	mostMemory  = 64 * leastMemory
+	leastMemory int64 = 80 << 20
+	mostMemory        = 1024 * leastMemory
 )
 
 func (f duckDBFile) transact(ctx context.Context, work func(transaction) error) error {
@@ -54,7 +55,7 @@ var (
 )
 
 // open begins a transaction. The file's own lock keeps a second load out.
-func (f duckDBFile) open(ctx context.Context, memory int) (*duckDB, error) {
+func (f duckDBFile) open(ctx context.Context, memory int64) (*duckDB, error) {
 	deadline := time.Now().Add(f.wait)
 	for {
 		db, err := startDuckDB(ctx, f.path, memory)
@@ -107,6 +108,7 @@ type duckDB struct {
 	stdin  io.WriteCloser
 	stdout *bufio.Reader
 	stderr bytes.Buffer
+	memory int64 // The limit in force.
 }
 
 // beginDuckDB keeps the program off the network and its memory small, and begins a transaction.
@@ -114,12 +116,12 @@ const beginDuckDB = `
 	SET autoinstall_known_extensions = false;
 	SET enable_external_file_cache = false;
 	SET threads = 1;
-	SET memory_limit = '%dMiB';
+	SET memory_limit = '%dB';
 	BEGIN`
 
 // startDuckDB starts the program on the file at an absolute path, and begins a transaction.
-func startDuckDB(ctx context.Context, path string, memory int) (_ *duckDB, err error) {
-	db := new(duckDB)
+func startDuckDB(ctx context.Context, path string, memory int64) (_ *duckDB, err error) {
+	db := &duckDB{memory: memory}
 	// The empty start-up file stands in for the user's, which could change the form of the output.
 	db.cmd = exec.CommandContext(ctx, "duckdb", "-init", os.DevNull, "-batch", "-bail", "-list", "-noheader", path)
 	if db.cmd.Err != nil {
@@ -199,7 +201,22 @@ func (db *duckDB) deleteFrom(ctx context.Context, name string, repos []string) e
 	for i, repo := range repos {
 		constants[i] = fmt.Sprintf("decode(unhex('%x'))", repo)
 	}
-	return db.exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE repo IN (%s)", name, strings.Join(constants, ", ")))
+	return db.deleteWhere(ctx, name, "repo IN ("+strings.Join(constants, ", ")+")")
+}
+
+// deleteWhere first raises the memory limit, since DuckDB remembers each deleted row until the transaction ends.
+func (db *duckDB) deleteWhere(ctx context.Context, name, condition string) error {
+	const bytesPerRow = 8
+	count, err := db.query(ctx, fmt.Sprintf("SELECT count(*) FROM %s WHERE %s", name, condition))
+	if err != nil {
+		return err
+	}
+	rows, err := strconv.ParseInt(strings.Join(count, ""), 10, 64)
+	if err != nil || rows == 0 {
+		return err
+	}
+	db.memory += bytesPerRow * rows
+	return db.exec(ctx, fmt.Sprintf("SET memory_limit = '%dB'; DELETE FROM %s WHERE %s", db.memory, name, condition))
 }
 
 func (db *duckDB) remove(ctx context.Context, repos []string) error {

@@ -77,9 +77,11 @@ func (f folder) manifest(ctx context.Context, key string) (*manifest.Manifest, m
 // A tableFile is a Parquet file that matched its manifest. It is kept open,
 // since a run may rename another file over it.
 type tableFile struct {
-	data  *io.SectionReader
-	close func() error
+	data *io.SectionReader
+	file io.Closer
 }
+
+func (t *tableFile) close() { t.file.Close() }
 
 func (f folder) open(ctx context.Context, want manifest.File) (*tableFile, error) {
 	const advice = "load again after tandem run has finished"
@@ -96,5 +98,5 @@ func (f folder) open(ctx context.Context, want manifest.File) (*tableFile, error
 		file.Close()
 		return nil, err
 	}
-	return &tableFile{data: io.NewSectionReader(file.(io.ReaderAt), 0, want.Size), close: file.Close}, nil
+	return &tableFile{data: io.NewSectionReader(file.(io.ReaderAt), 0, want.Size), file: file}, nil
 }

@@ -103,6 +103,8 @@ type transaction interface {
 	exec(ctx context.Context, sql string) error
 	// query returns the rows of a query that has one column of one-line strings.
 	query(ctx context.Context, sql string) ([]string, error)
+	// deleteWhere deletes the rows of the named table that meet a condition in SQL.
+	deleteWhere(ctx context.Context, name, condition string) error
 	// upgradeFromVersion1 turns the tables of version 1 into those of version 2.
 	upgradeFromVersion1(ctx context.Context) error
 	// remove deletes all that is held of some repositories, but for snapshots.

@@ -63,6 +63,10 @@ func (pg *postgres) query(ctx context.Context, sql string) ([]string, error) {
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
+func (pg *postgres) deleteWhere(ctx context.Context, name, condition string) error {
+	return pg.exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s", name, condition))
+}
+
 // obstacles lists what users have built on the tables of version 1, and would
 // lose when views take their place. An index is no loss, and is not listed.
 const obstacles = `

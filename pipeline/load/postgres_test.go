@@ -68,7 +68,7 @@ func manyFiles(t *testing.T, tandem string, db database) {
 func rowRights(t *testing.T, tandem string, db database) {
 	s := newSite(t, tandem)
 	s.publish("a b", "api", "web")
-	db.query(t, "CREATE ROLE nightly LOGIN")
+	db.query(t, "CREATE ROLE nightly LOGIN; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
 	says(t, s.loadFails(1, db.as("nightly")), "owner's rights")
 
 	s.load(db)
@@ -135,7 +135,7 @@ func keywordsAndSchemas(t *testing.T, tandem string, db database) {
 	db.query(t, `CREATE SCHEMA "Team"`)
 	address, err := url.Parse(db.target)
 	testkit.Must(t, err)
-	keywords := fmt.Sprintf(`host=%s port=%s user=tandem password=hunter2 options='-csearch_path="Team",public' dbname=%s`,
+	keywords := fmt.Sprintf(`host=%s port=%s user=tandem password=hunter2 keepalives=1 options='-csearch_path="Team",public' dbname=%s`,
 		address.Hostname(), address.Port(), address.Path[1:])
 	s.publish("a c", "api")
 	s.load(database{target: keywords})

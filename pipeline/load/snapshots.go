@@ -23,23 +23,33 @@ const oldestKept = `
 
 // updateSnapshots takes the snapshot that the options ask for, and then deletes those that are not to be kept.
 func updateSnapshots(ctx context.Context, tx transaction, opts Options) error {
-	var statements []string
 	if !opts.Snapshot.IsZero() {
-		day := opts.Snapshot.Format(time.DateOnly)
-		for _, name := range snapshotTables {
-			statements = append(statements,
-				fmt.Sprintf("DELETE FROM %s_snapshots WHERE snapshot_date = DATE '%s'", name, day),
-				fmt.Sprintf("INSERT INTO %[1]s_snapshots SELECT DATE '%[2]s', * FROM %[1]s", name, day))
+		if err := takeSnapshot(ctx, tx, opts.Snapshot); err != nil {
+			return err
 		}
 	}
-	if opts.KeepSnapshots > 0 {
-		limit := fmt.Sprintf(oldestKept, opts.KeepSnapshots)
-		for _, name := range snapshotTables {
-			statements = append(statements, fmt.Sprintf("DELETE FROM %s_snapshots WHERE snapshot_date < (%s)", name, limit))
+	if opts.KeepSnapshots == 0 {
+		return nil
+	}
+	return deleteSnapshots(ctx, tx, "snapshot_date < ("+fmt.Sprintf(oldestKept, opts.KeepSnapshots)+")")
+}
+
+func takeSnapshot(ctx context.Context, tx transaction, when time.Time) error {
+	day := "DATE '" + when.Format(time.DateOnly) + "'"
+	if err := deleteSnapshots(ctx, tx, "snapshot_date = "+day); err != nil {
+		return err
+	}
+	for _, name := range snapshotTables {
+		if err := tx.exec(ctx, fmt.Sprintf("INSERT INTO %[1]s_snapshots SELECT %[2]s, * FROM %[1]s", name, day)); err != nil {
+			return err
 		}
 	}
-	for _, statement := range statements {
-		if err := tx.exec(ctx, statement); err != nil {
+	return nil
+}
+
+func deleteSnapshots(ctx context.Context, tx transaction, condition string) error {
+	for _, name := range snapshotTables {
+		if err := tx.deleteWhere(ctx, name+"_snapshots", condition); err != nil {
 			return err
 		}
 	}

@@ -63,6 +63,13 @@ func parsePostgres(target string) (*pgx.ConnConfig, error) {
 		if !settingName.MatchString(name) || strings.Contains(value, "password=") {
 			return nil, malformed
 		}
+		// pgx would send these settings of libpq to the server, which refuses them.
+		switch {
+		case name == "hostaddr":
+			return nil, outcome.Usagef("hostaddr is not supported; give the address as host")
+		case strings.HasPrefix(name, "keepalives"), name == "gssencmode" && value != "require":
+			delete(config.RuntimeParams, name) // Go always keeps a connection alive, and never uses GSSAPI.
+		}
 	}
 	return config, nil
 }

@@ -46,6 +46,7 @@ func TestTargets(t *testing.T) {
 		"postgresql://me:12?hunter2@127.0.0.1/a",
 		"postgresql://me:12#hunter2@127.0.0.1/a",
 		"postgresql://me:%hunter2@127.0.0.1/a",
+		"hostaddr=127.0.0.1 password=hunter2",
 		"host=127.0.0.1 password='hunter2",
 		"password=my hunter2 host=127.0.0.1",
 		"host=127.0.0.1 user= password=hunter2",
