@@ -21,6 +21,8 @@ type RulesError struct {
 }
 
 func (e *RulesError) Error() string { return e.Repo + ": " + e.Err.Error() }
+
+// Unwrap returns the cause.
 func (e *RulesError) Unwrap() error { return e.Err }
 
 func usagef(format string, args ...any) error { return outcome.Usagef(format, args...) }
