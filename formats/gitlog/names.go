@@ -182,6 +182,7 @@ func (n *Names) reserve(total int) {
 func (n *Names) resize(total int) {
 	old := n.slots
 	n.slots = make([]uint64, total+total/2+1)
+	clear(n.slots) // A fresh page that is read first and then written costs two faults, and not one.
 	n.places = withCapacity(n.places, total)
 	for _, held := range old {
 		if held == 0 {
