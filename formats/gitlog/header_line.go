@@ -168,9 +168,12 @@ func (h *lineHeader) fits(id []byte) bool {
 }
 
 func (h *lineHeader) startsAt(in *scanner, pos int) bool {
+	if in.blank(pos) { // A format of free text would match it.
+		return false
+	}
 	if h.layout == separated {
 		before := bytes.TrimRight(in.data[:pos-1], "\r")
-		return len(before) > 0 && before[len(before)-1] == in.terminator() && !in.blank(pos)
+		return len(before) > 0 && before[len(before)-1] == in.terminator()
 	}
 	next, ok := h.matchAt(in, pos)
 	if !ok || !in.ended(next) {
