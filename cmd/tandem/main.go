@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log" //nolint:depguard // It is only silenced.
 	"os"
 	"syscall"
 
@@ -41,6 +42,8 @@ type streams struct {
 }
 
 func main() {
+	// The AWS SDK logs a failed upload as the server worded it. Tandem reports that itself, without any keys.
+	log.SetOutput(io.Discard)
 	ctx, stop := context.WithCancelCause(context.Background())
 	stopOnSignal(stop)
 	std := streams{in: os.Stdin, out: stopOnBrokenPipe(os.Stdout, stop), err: stopOnBrokenPipe(os.Stderr, stop)}

@@ -77,7 +77,8 @@ func (t *Writer) Float(x float64) {
 
 // EndRow ends a row of at least one field.
 func (t *Writer) EndRow() {
-	if t.pending[len(t.pending)-1] = '\n'; len(t.pending) >= bufferSize {
+	t.pending[len(t.pending)-1] = '\n'
+	if len(t.pending) >= bufferSize {
 		t.flush()
 	}
 }

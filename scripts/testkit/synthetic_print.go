@@ -38,7 +38,8 @@ func (h Synthetic) Import(r *Repo) {
 			fmt.Fprintf(&script, "%s :%d\n", []string{"from", "merge"}[k], parent+1)
 		}
 		for _, e := range c.entries {
-			if content[e.path] = fmt.Sprint(e.path, i); e.old != "" {
+			content[e.path] = fmt.Sprint(e.path, i)
+			if e.old != "" {
 				content[e.path] = content[e.old]
 				fmt.Fprintf(&script, "D %s\n", e.old)
 			}
