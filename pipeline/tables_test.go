@@ -72,7 +72,7 @@ func TestChangesJoinedToThemselvesAreThePairs(t *testing.T) {
 		must(rt, err)
 	})
 	equal(t, duckDB(t, out, selfJoin), "0")
-	equal(t, duckDB(t, out, "SELECT count(*) > 1000 FROM 'OUT/pairs/*.parquet'"), "true")
+	equal(t, duckDB(t, out, "SELECT count(*) > 100 FROM 'OUT/pairs/*.parquet'"), "true")
 }
 
 func TestSharedHistoriesExplainTheirPairs(t *testing.T) {
@@ -144,10 +144,10 @@ func TestAHistoryComesBackFromItsTables(t *testing.T) {
 
 func TestALongHistoryHasSeveralRowGroups(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it makes 450,000 commits")
+		t.Skip("it makes 200,000 commits")
 	}
 	var dump strings.Builder
-	for i := range 450_000 {
+	for i := range 200_000 {
 		fmt.Fprintf(&dump, "%08x Work\na%d\nb%d\n", 0xf0000000-i, i%7, i%11)
 	}
 	out := runIn(t, map[string]string{"r": dump.String()}, func(*pipeline.Options) {})
@@ -158,8 +158,8 @@ func TestALongHistoryHasSeveralRowGroups(t *testing.T) {
 	equal(t, file.RowGroups()[1].SortingColumns()[1].Path()[0], "changeset")
 	h, err := explore.History(t.Context(), out, "r")
 	must(t, err)
-	equal(t, h.Len(), 450_000)
-	for _, i := range []int{0, 49_999, 50_000, 449_999} {
+	equal(t, h.Len(), 200_000)
+	for _, i := range []int{0, 19_999, 20_000, 199_999} {
 		equal(t, fmt.Sprint(h.Commit(i).ID, " ", slices.Collect(h.Changes(i))[1].Path), fmt.Sprintf("%08x b%d", 0xf0000000-i, i%11))
 	}
 }

@@ -96,13 +96,12 @@ func TestTheDecoratedHeadBeatsANewerBranch(t *testing.T) {
 
 func TestSubtreesCountUnderTheirFolders(t *testing.T) {
 	library := testkit.NewRepo(t, t.TempDir())
+	testkit.Program(t, filepath.Join(strings.TrimSpace(library.Git("--exec-path")), "git-subtree")) // Some builds of git leave it out.
 	library.Commit("Start the library", "lib.c", "README")
 	for flag, want := range map[string]string{"--quiet": "README:1 ext/README:1 ext/lib.c:3", "--squash": "README:1 ext/README:1 ext/lib.c:2"} {
 		r := testkit.NewRepo(t, t.TempDir())
 		r.Commit("Start", "README")
-		if r.Command("subtree", "add", flag, "--prefix=ext", library.Dir, "main").Run() != nil {
-			testkit.Program(t, "git-subtree") // Some builds of git leave it out.
-		}
+		r.Git("subtree", "add", flag, "--prefix=ext", library.Dir, "main")
 		upstream := testkit.NewRepo(t, filepath.Join(t.TempDir(), "upstream"))
 		upstream.Now = r.Now.AddDate(0, 1, 0)
 		upstream.Git("pull", "-q", library.Dir, "main")

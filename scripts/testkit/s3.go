@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -18,6 +19,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 )
 
 // The keys that an [S3] accepts, and the bucket that it starts with.
@@ -169,6 +171,9 @@ func (s *S3) Tree(t testing.TB, address string) map[string]string {
 		Must(t, err)
 		for _, listed := range page.Contents {
 			object, err := s.Client.GetObject(t.Context(), &s3.GetObjectInput{Bucket: new(S3Bucket), Key: listed.Key})
+			if errors.As(err, new(*types.NoSuchKey)) { // The server was still deleting it for a run that was killed.
+				continue
+			}
 			Must(t, err)
 			data, err := io.ReadAll(object.Body)
 			Must(t, err)
