@@ -213,6 +213,7 @@ func (j *job) newManifest() *manifest.Manifest {
 func (j *job) countAndWrite(ctx context.Context, h *history.History, m *manifest.Manifest, target write.Target) error {
 	counter, err := count.New(ctx, h, count.Options{
 		Thresholds: j.plan.rules.Thresholds, MaxPairs: j.run.opts.MaxPairs, OnBand: j.progress.counted,
+		Totals: slices.Contains(j.plan.write.Tables, manifest.FilesTable),
 	})
 	if err != nil {
 		return err

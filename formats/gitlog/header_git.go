@@ -49,9 +49,9 @@ func namesParents(sample []byte) bool {
 
 // A commitLine is the first line of a header.
 type commitLine struct {
-	id   []byte
-	rest []byte // Parents and decorations.
-	next int    // The start of the next line.
+	id          []byte
+	rest        []byte // Parents and decorations.
+	start, next int    // Of this line, and of the next.
 }
 
 // commitLineAt reports false unless the line at pos is "commit " and an id.
@@ -73,7 +73,7 @@ func commitLineAt(in *scanner, pos int) (commitLine, bool) {
 	if n == 0 || n < len(line) && line[n] != ' ' && line[n] != '\t' {
 		return commitLine{}, false
 	}
-	return commitLine{id: line[:n], rest: line[n:], next: next}, true
+	return commitLine{id: line[:n], rest: line[n:], start: pos, next: next}, true
 }
 
 func (h *gitHeader) opensWith(c byte) bool { return c == 'c' }
@@ -81,8 +81,15 @@ func (h *gitHeader) opensWith(c byte) bool { return c == 'c' }
 // startsAt looks for an author after the commit line. A file may be called
 // "commit 1234abcd", but no sorted list has "Author: " after that.
 func (h *gitHeader) startsAt(in *scanner, pos int) bool {
+	if in.commitLine.start == pos && in.commitLine.id != nil {
+		return true
+	}
 	line, ok := commitLineAt(in, pos)
-	return ok && authorFollows(in, line.next)
+	if !ok || !authorFollows(in, line.next) {
+		return false
+	}
+	in.commitLine = line
+	return true
 }
 
 // authorFollows reports whether the fields that start at pos have an author.
@@ -106,13 +113,13 @@ func authorFollows(in *scanner, pos int) bool {
 func (h *gitHeader) endsList(in *scanner, pos int, _ bool) bool { return h.startsAt(in, pos) }
 
 func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
-	line, ok := commitLineAt(&p.in, start)
-	if !ok || !authorFollows(&p.in, line.next) {
+	if !h.startsAt(&p.in, start) {
 		if h.isCut(p, start) {
 			return 0, p.errorAt(start, causeCutHeader, Remake)
 		}
 		return 0, p.strayAt(start)
 	}
+	line := p.in.commitLine
 	comparedWith := h.parseCommitLine(p, c, line)
 
 	pos, dated := h.parseFields(p, c, line.next)

@@ -45,7 +45,7 @@ type knownNames struct {
 }
 
 // Parents returns the numbers of the parents that a commit's header names.
-// Without [HasParents] only merges name theirs, abbreviated.
+// Without [HasParents] only merges that list files have theirs, abbreviated.
 func (l *Log) Parents(c *Commit) []int32 { return l.parents[c.parents.from:c.parents.to] }
 
 // Changes returns a commit's listing, which the caller may rewrite.

@@ -132,17 +132,16 @@ func (p *parser) parseCommit(pos int) (int, error) {
 		return 0, err
 	}
 
-	c.parents.to = uint32(out.ids.len())
 	c.changes.to = uint32(out.paths.len())
 	c.Merge = p.parentCount(c) > 1
 	out.fields = out.fields.Join(p.shown)
 
-	// The parents on a "Merge:" line are compared only if the merge lists files.
-	compared := out.ids.names[c.parents.from:]
+	// The parents on a "Merge:" line matter only if the merge lists files.
 	if !p.shown.Has(HasParents) && c.Empty() && len(out.arrows) == arrows {
-		compared = compared[:1]
+		out.ids.truncate(int(c.parents.from) + 1)
 	}
-	for _, id := range compared {
+	c.parents.to = uint32(out.ids.len())
+	for _, id := range out.ids.names[c.parents.from:] {
 		out.narrowestID = min(out.narrowestID, len(id.name))
 		out.widestID = max(out.widestID, len(id.name))
 	}

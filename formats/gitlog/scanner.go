@@ -7,9 +7,10 @@ import "bytes"
 type scanner struct {
 	data    []byte
 	endings endings
-	// header is the last one-line header that matched. Each is first looked
-	// for and then read, and this saves matching it twice.
-	header match
+	// Each header is first looked for and then read. These hold the last one that
+	// matched, of one line or of git's own, and save matching it twice.
+	header     match
+	commitLine commitLine
 }
 
 // endings says how a dump's lines end.

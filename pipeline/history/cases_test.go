@@ -98,7 +98,7 @@ func TestSubtreesCountUnderTheirFolders(t *testing.T) {
 	library := testkit.NewRepo(t, t.TempDir())
 	testkit.Program(t, filepath.Join(strings.TrimSpace(library.Git("--exec-path")), "git-subtree")) // Some builds of git leave it out.
 	library.Commit("Start the library", "lib.c", "README")
-	for flag, want := range map[string]string{"--quiet": "README:1 ext/README:1 ext/lib.c:3", "--squash": "README:1 ext/README:1 ext/lib.c:2"} {
+	for flag, want := range map[string]string{"-q": "README:1 ext/README:1 ext/lib.c:3", "--squash": "README:1 ext/README:1 ext/lib.c:2"} {
 		r := testkit.NewRepo(t, t.TempDir())
 		r.Commit("Start", "README")
 		r.Git("subtree", "add", flag, "--prefix=ext", library.Dir, "main")

@@ -53,24 +53,22 @@ func (h *History) takeFiles(draft *History) []int32 {
 // takeCommits renumbers a draft's changes. In a draft, a file and its path have
 // one number, so numbers serves for both. A path that is no file gets the next.
 func (h *History) takeCommits(draft *History, numbers []int32) {
-	h.commits = make([]commit, len(draft.commits))
-	h.changes = make([]change, 0, len(draft.changes))
+	h.commits = draft.commits
+	h.changes = make([]change, len(draft.changes))
 	byFile := func(a, b change) int { return cmp.Compare(a.file, b.file) }
-	for i, c := range draft.commits {
-		from := len(h.changes)
-		for _, old := range draft.changesOf(&c) {
+	for i := range h.commits {
+		changes := h.changesOf(&h.commits[i])
+		for k, old := range draft.changesOf(&h.commits[i]) {
 			path := old.path.Path()
 			if numbers[path] == none {
 				numbers[path] = int32(len(h.paths))
 				h.paths = append(h.paths, gitlog.Printable(draft.paths[path]))
 			}
-			h.changes = append(h.changes, change{numbers[old.file], gitlog.NewChange(numbers[path], old.path.Kind())})
+			changes[k] = change{numbers[old.file], gitlog.NewChange(numbers[path], old.path.Kind())}
 		}
-		if changes := h.changes[from:]; len(changes) > 1 {
+		if len(changes) > 1 {
 			slices.SortFunc(changes, byFile)
 		}
-		c.from, c.to = int32(from), int32(len(h.changes))
-		h.commits[i] = c
 	}
 }
 

@@ -30,7 +30,7 @@ import (
 type History struct {
 	// commits is newest first, with the commits of a changeset together.
 	commits []commit
-	changes []change
+	changes []change // It may have gaps, where a rule left a commit out.
 	files   []file
 	// paths has the names at the time. In a finished history it starts with
 	// the files' own names, in their order.

@@ -163,7 +163,7 @@ func countsMerges(g *graph.Graph, rule string) bool {
 	}
 	merges, withBranch := 0, 0
 	for i := range g.Commits {
-		if c := &g.Commits[i]; c.Merge {
+		if c := &g.Commits[i]; c.Merge && len(g.Log.Parents(c)) > 1 {
 			merges++
 			if g.Find(g.Log.Parents(c)[1]) != graph.None {
 				withBranch++

@@ -35,7 +35,7 @@ const (
 	// Their ids then take just under 8 MiB, which bounds a reader's memory.
 	groupCommits = 180_000
 	// batchRows is about how many rows make a page.
-	batchRows = 1 << 16
+	batchRows = 1 << 14
 )
 
 // A commitGroup is the commits of one row group, with the columns that the
@@ -82,7 +82,7 @@ func (h *History) textColumn(name string, numbers []int32) commitColumn {
 	if !slices.ContainsFunc(numbers, func(number int32) bool { return number != none }) {
 		return column
 	}
-	d := &table.Dictionary{Unordered: true}
+	d := &table.Dictionary{Strings: make([]string, 0, len(numbers)), Unordered: true}
 	known := make([]int32, h.texts.Len()) // Each an index plus one.
 	for i, number := range numbers {
 		if number == none {

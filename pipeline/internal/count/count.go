@@ -21,6 +21,8 @@ type Options struct {
 	Thresholds Thresholds
 	// MaxPairs is the most work that a period may take, or 0 for no limit.
 	MaxPairs int64
+	// Totals asks for each file's [Totals].
+	Totals bool
 	// OnBand, if not nil, hears of each band that is done, and how many there are.
 	OnBand func(bands int)
 }

@@ -22,7 +22,7 @@ type Period struct {
 	Changesets pairs.Changesets
 	// Commits has how many changesets hold each file.
 	Commits []int32
-	// Totals is complete once the counter has run.
+	// Totals is complete once the counter has run, if its options ask for that.
 	Totals []Totals
 
 	plan    *pairs.Plan

@@ -81,7 +81,9 @@ func (c *Counter) filter(p *Period, m *pairs.Map) {
 	if c.History.Facts().Combined {
 		m.Filter(func(a, b, _ int32) bool { return !c.History.SameRepository(p.Files[a], p.Files[b]) })
 	}
-	p.addTotals(m)
+	if c.opts.Totals {
+		p.addTotals(m)
+	}
 	removed := make([]int, len(c.filters))
 	for i, f := range c.filters {
 		removed[i] = m.Filter(func(a, b, same int32) bool { return f.keeps(p, a, b, same) })
