@@ -12,10 +12,6 @@ import (
 	"tandem/pipeline/explore"
 )
 
-// largeTables is the size of the tables of a history of 100,000 commits. A heap
-// that is ready for them saves a seventh of the time of checking one.
-const largeTables = 16 << 20
-
 func newCheckCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [flags] OUT REPO FILE...",

@@ -17,6 +17,10 @@ import (
 
 // This file has what the commands that ask about some files share.
 
+// largeTables is the size of the tables of a history of 100,000 commits. A heap
+// that is ready for them saves a seventh of the time of a question about one.
+const largeTables = 16 << 20
+
 const periodHelp = "the `NAME` of one of the run's periods, such as 90d or 2024 (default: all, or the widest)"
 
 // pathArguments returns the FILE arguments, with those that standard input lists in place of "-".

@@ -43,6 +43,7 @@ tandem why --top 0 --json out shop src/cart.go`,
 		if len(q.Files) == 0 {
 			return usagef("standard input lists no file")
 		}
+		tuneHeap(largeTables)
 		evidence, err := explore.Why(cmd.Context(), args[0], q)
 		if err != nil {
 			return err

@@ -2,6 +2,7 @@ package dump
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -46,8 +47,8 @@ type logPrinter struct {
 	exactRenames bool
 	// continued is set if the text of older commits will follow.
 	continued bool
-	budget    *work.Budget
-	workers   int
+	// printed has the text of the commits that [logPrinter.headStart] reached, by id.
+	printed map[string][]byte
 }
 
 // A commitBatch is the work of one git process.
@@ -69,6 +70,7 @@ type commitBatch struct {
 // Nothing is emitted for a history in which no commit lists a file. A reader
 // would take that for a log made without --name-status, and refuse it.
 func (p logPrinter) print(ctx context.Context, commits []commit, emit func(frame []byte) error) error {
+	budget := work.From(ctx)
 	var held [][]byte
 	listsFiles := p.continued
 	return work.Stream[*commitBatch]{
@@ -76,7 +78,7 @@ func (p logPrinter) print(ctx context.Context, commits []commit, emit func(frame
 			if len(commits) == 0 {
 				return nil, io.EOF
 			}
-			frames := min(1+len(commits)/frameCommits/(2*p.workers-1), maxBatchFrames)
+			frames := min(1+len(commits)/frameCommits/(4*budget.Size()-3), maxBatchFrames)
 			batch := &commitBatch{commits: commits[:min(len(commits), frames*frameCommits)]}
 			commits = commits[len(batch.commits):]
 			batch.last = len(commits) == 0 && !p.continued
@@ -97,8 +99,8 @@ func (p logPrinter) print(ctx context.Context, commits []commit, emit func(frame
 			held = nil
 			return nil
 		},
-		Backlog: 16 * p.workers, // One batch can hold a commit whose renames take minutes to find.
-	}.Run(ctx, p.budget)
+		Backlog: 16 * budget.Size(), // One batch can hold a commit whose renames take minutes to find.
+	}.Run(ctx, budget)
 }
 
 func (p logPrinter) printBatch(ctx context.Context, batch *commitBatch) error {
@@ -111,10 +113,7 @@ func (p logPrinter) printBatch(ctx context.Context, batch *commitBatch) error {
 
 	var text []byte
 	done := 0
-	err = scanOutput(p.command(ctx, batch.commits), splitCommits, func(entry []byte) error {
-		if done == len(batch.commits) {
-			return errMiscount
-		}
+	return p.entries(ctx, batch.commits, func(entry []byte) error {
 		trailer, err := importTrailer(trees, batch.commits[done], entry)
 		if err != nil {
 			return err
@@ -133,29 +132,68 @@ func (p logPrinter) printBatch(ctx context.Context, batch *commitBatch) error {
 		}
 		return nil
 	})
-	if err == nil && done < len(batch.commits) {
+}
+
+// entries hands the text of each commit in turn to visit, which must not keep it.
+func (p logPrinter) entries(ctx context.Context, commits []commit, visit func(entry []byte) error) error {
+	var ids strings.Builder
+	for _, c := range commits {
+		if p.printed[c.id] == nil {
+			ids.WriteString(c.id + "\n")
+		}
+	}
+	visitPrinted := func() error {
+		for ; len(commits) > 0 && p.printed[commits[0].id] != nil; commits = commits[1:] {
+			if err := visit(p.printed[commits[0].id]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := visitPrinted(); err != nil || len(commits) == 0 {
+		return err
+	}
+	cmd := p.command(ctx, "--no-walk=unsorted", "--stdin")
+	cmd.Stdin = strings.NewReader(ids.String())
+	err := scanOutput(cmd, splitCommits, func(entry []byte) error {
+		if len(commits) == 0 {
+			return errMiscount
+		}
+		commits = commits[1:]
+		return cmp.Or(visit(entry), visitPrinted())
+	})
+	if err == nil && len(commits) > 0 {
 		return errMiscount
 	}
 	return err
 }
 
-// command returns the git log that prints just these commits, in this order.
-func (p logPrinter) command(ctx context.Context, commits []commit) *exec.Cmd {
+// headStart prints the newest commits until its context ends. It gives an idle
+// worker something to do while another lists the commits, which saves a tenth of
+// the time of a large dump. Any fault will show again when the rest are printed.
+func (p logPrinter) headStart(ctx context.Context, head string) map[string][]byte {
+	printed := map[string][]byte{}
+	var last []byte // It may be cut short, until another follows.
+	_ = scanOutput(p.command(ctx, head), splitCommits, func(entry []byte) error {
+		if id, ok := bytes.CutPrefix(last, []byte("commit ")); ok {
+			printed[string(id[:len(head)])] = last
+		}
+		last = bytes.Clone(entry)
+		return nil
+	})
+	return printed
+}
+
+// command returns the git log that prints the commits which some arguments choose.
+func (p logPrinter) command(ctx context.Context, choice ...string) *exec.Cmd {
 	renames := "-M"
 	if p.exactRenames {
 		renames = "-M100%"
 	}
-	var ids strings.Builder
-	for _, c := range commits {
-		ids.WriteString(c.id)
-		ids.WriteByte('\n')
-	}
-	// Each process pays to fill its cache. A third of the default size saves up
+	// Each process pays to fill its cache. A sixth of the default size saves up
 	// to a tenth of the time of a large dump.
-	args := []string{"-c", "core.deltaBaseCacheLimit=32m", "-c", "mailmap.blob=" + p.mailmap, "log", renames}
-	cmd := p.repo.git(ctx, slices.Concat(args, logFlags, []string{"--no-walk=unsorted", "--stdin", "--"})...)
-	cmd.Stdin = strings.NewReader(ids.String())
-	return cmd
+	args := []string{"-c", "core.deltaBaseCacheLimit=16m", "-c", "mailmap.blob=" + p.mailmap, "log", renames}
+	return p.repo.git(ctx, slices.Concat(args, logFlags, choice, []string{"--"})...)
 }
 
 // splitCommits splits a log at the blank lines between commits. No other line

@@ -8,6 +8,7 @@ import (
 
 	"tandem/formats/manifest"
 	"tandem/formats/state"
+	"tandem/pipeline/internal/work"
 )
 
 // A plan says what a clone's next dump is made of.
@@ -18,6 +19,8 @@ type plan struct {
 	// commits are those that git must print. The rest are copied from base, if it is set.
 	commits []commit
 	base    *storedDump
+	// printed has the text of some of the commits already, by id.
+	printed map[string][]byte
 	// fellBack is set for a partial clone that allows only exact renames.
 	fellBack bool
 }
@@ -104,11 +107,29 @@ func findOldDump(ctx context.Context, j *job) (old *storedDump, reason string, e
 
 // startOver makes the plan that of a dump from scratch.
 func (p *plan) startOver(ctx context.Context, s *snapshot, reason string) error {
-	commits, err := s.allCommits(ctx)
 	p.reason = reason
-	p.commits = commits
 	p.base = nil
-	return err
+	p.printed = nil
+	printer := p.printer(s)
+	whileListing, listed := context.WithCancel(ctx)
+	defer listed()
+	list := func() (err error) {
+		defer listed()
+		p.commits, err = s.allCommits(ctx)
+		return err
+	}
+	printAhead := func() error {
+		p.printed = printer.headStart(whileListing, s.source.Head)
+		return nil
+	}
+	if s.source.Head == "" {
+		return list()
+	}
+	return work.From(ctx).Do(ctx, list, printAhead)
+}
+
+func (p *plan) printer(s *snapshot) logPrinter {
+	return logPrinter{repo: s.repo, mailmap: p.tree.mailmap, exactRenames: p.exactRenames(s), continued: p.base != nil, printed: p.printed}
 }
 
 func (p *plan) exactRenames(s *snapshot) bool { return s.source.ExactRenames || p.fellBack }

@@ -10,6 +10,7 @@ import (
 
 	"tandem/formats/state"
 	"tandem/pipeline/internal/outcome"
+	"tandem/pipeline/internal/work"
 )
 
 // refresh brings one clone's files up to date, or records why it cannot.
@@ -48,6 +49,7 @@ func (d *dumper) fetchAndDump(ctx context.Context, j *job, dir string, opts Repo
 		return Result{}, err
 	}
 	defer d.budget.Release()
+	ctx = work.With(ctx, d.budget)
 	s, err := takeSnapshot(ctx, repo, opts, d.gitVersion)
 	if err != nil {
 		return Result{}, err
@@ -132,15 +134,7 @@ func (d *dumper) write(ctx context.Context, j *job, s *snapshot, p *plan) error 
 	if err != nil {
 		return err
 	}
-	printer := logPrinter{
-		repo:         s.repo,
-		mailmap:      p.tree.mailmap,
-		exactRenames: p.exactRenames(s),
-		continued:    p.base != nil,
-		budget:       d.budget,
-		workers:      d.opts.Workers,
-	}
-	if err := printer.print(ctx, p.commits, w.writeFrame); err != nil {
+	if err := p.printer(s).print(ctx, p.commits, w.writeFrame); err != nil {
 		return err
 	}
 	if p.base != nil {
