@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -60,32 +61,33 @@ func outputText(cmd *exec.Cmd) (string, error) {
 }
 
 // scanOutput runs a git command and hands each piece of its output to visit,
-// which must not keep it.
+// which must not keep it. It does so even if the command fails part of the way.
+//
+// The output waits in a temporary file. Git writes 4 KiB at a time, and waking a
+// reader of a pipe for each would add a tenth to the time of a dump.
 func scanOutput(cmd *exec.Cmd, split bufio.SplitFunc, visit func(piece []byte) error) error {
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	stdout, err := cmd.StdoutPipe()
+	file, err := os.CreateTemp("", "tandem-log-")
 	if err != nil {
 		return err
 	}
-	if err := cmd.Start(); err != nil {
-		return err
+	if os.Remove(file.Name()) != nil { // Windows removes only a file that nobody has open.
+		defer os.Remove(file.Name())
 	}
-	scanner := bufio.NewScanner(stdout)
+	defer file.Close()
+	var stderr bytes.Buffer
+	cmd.Stdout = file
+	cmd.Stderr = &stderr
+	runErr := cmd.Run()
+	scanner := bufio.NewScanner(io.NewSectionReader(file, 0, math.MaxInt64))
 	scanner.Buffer(make([]byte, 64<<10), math.MaxInt)
 	scanner.Split(split)
 	for err == nil && scanner.Scan() {
 		err = visit(scanner.Bytes())
 	}
-	if err := cmp.Or(err, scanner.Err()); err != nil {
-		_ = cmd.Process.Kill() // It may have ended already.
-		_ = cmd.Wait()
-		return err
+	if runErr != nil {
+		return &gitError{stderr: stderr.String(), err: runErr}
 	}
-	if err := cmd.Wait(); err != nil {
-		return &gitError{stderr: stderr.String(), err: err}
-	}
-	return nil
+	return cmp.Or(err, scanner.Err())
 }
 
 // A gitError is a failure of git, in its own words where it gave any.

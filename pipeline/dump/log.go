@@ -175,7 +175,7 @@ func (p logPrinter) headStart(ctx context.Context, head string) map[string][]byt
 	printed := map[string][]byte{}
 	var last []byte // It may be cut short, until another follows.
 	_ = scanOutput(p.command(ctx, head), splitCommits, func(entry []byte) error {
-		if id, ok := bytes.CutPrefix(last, []byte("commit ")); ok {
+		if id, ok := bytes.CutPrefix(last, []byte("commit ")); ok && len(id) >= len(head) {
 			printed[string(id[:len(head)])] = last
 		}
 		last = bytes.Clone(entry)
