@@ -66,11 +66,13 @@ func BenchmarkFeatures(b *testing.B) {
 		}
 	}
 	groups := testkit.WriteFile(b, filepath.Join(dir, "groups"), "^.*\\.(md|txt)$ => docs\ndrivers => drivers\n^.*$ => rest\n")
+	owners := testkit.WriteFile(b, filepath.Join(dir, "CODEOWNERS"), "* @all\n*.md @docs\n/src/ @core\n")
 	for _, dump := range dumps {
 		base := map[string]time.Duration{}
 		for _, feature := range []string{
 			"--top=10000", "--workers=1", "--no-follow", "--no-bots", "--exclude=*test*", "--measures", "--rank-by=confidence", "--top=0",
 			"--period=month", "--period=365d,90d,30d", "--changeset=author-day", "--ticket=[A-Z]+-[0-9]+", "--group-depth=2", "--groups=",
+			"--changeset=merge", "--details", "--no-moves", "--exclude-message=^Bump", "--owners=", "--tables=pairs",
 			"--format=parquet", "--format=tsv", "--format=arrow", "--compression=zstd",
 			"--preset=sokrates", "--preset=code-maat", "--preset=review", "--combine=twice",
 			"--tables=pairs", "--details", "--changeset=merge", "--no-moves", "--exclude-message=(?i)reformat",
@@ -79,6 +81,8 @@ func BenchmarkFeatures(b *testing.B) {
 			switch name, _, _ := strings.Cut(feature, "="); {
 			case name == "--groups":
 				args[0] += groups
+			case name == "--owners":
+				args[0] += owners
 			case name == "--combine":
 				args = append(args, "again="+dump, "--changeset=author-day")
 			case *ownDumps == "": // Where the made-up histories end.

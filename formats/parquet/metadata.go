@@ -87,8 +87,7 @@ func (w *Writer) describe(column *table.Column, dictionary page, pages []page) f
 	}
 	if d := column.Dictionary; d != nil && d.Unordered {
 		// Indexes say nothing of such values, so these bounds are those of the whole dictionary.
-		meta.Statistics.MinValue, meta.Statistics.MaxValue = []byte(slices.Min(d.Strings)), []byte(slices.Max(d.Strings))
-		return meta
+		b = dictionary.bounds
 	}
 	meta.Statistics.MinValue, meta.Statistics.MaxValue = plainBound(column, b.least), plainBound(column, b.most)
 	if column.Type == table.Double && b.least == 0 { // The format asks for this, as 0 and -0 compare equal.

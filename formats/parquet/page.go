@@ -83,11 +83,15 @@ func (c *Codec) dictionaryPage(d *table.Dictionary) (p page, err error) {
 	for _, value := range d.Strings {
 		s.page = append(binary.LittleEndian.AppendUint32(s.page, uint32(len(value))), value...)
 	}
-	c.dictionaries[d], err = c.finish(s, &format.PageHeader{
+	p, err = c.finish(s, &format.PageHeader{
 		Type:                 format.DictionaryPage,
 		DictionaryPageHeader: thrift.New(format.DictionaryPageHeader{NumValues: int32(len(d.Ints) + len(d.Strings)), Encoding: format.Plain}),
 	})
-	return c.dictionaries[d], err
+	if d.Unordered {
+		p.bounds = stringBounds(d.Strings)
+	}
+	c.dictionaries[d] = p
+	return p, err
 }
 
 func encodingOf(column *table.Column) format.Encoding {

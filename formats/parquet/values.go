@@ -109,3 +109,16 @@ func appendWords[T any](page []byte, values []T, toWord func(T) int64) ([]byte, 
 	}
 	return page, b
 }
+
+// stringBounds returns the indexes of the least and the greatest of some strings.
+func stringBounds(values []string) bounds {
+	var b bounds
+	for i, value := range values {
+		if value < values[b.least] {
+			b.least = int64(i)
+		} else if value > values[b.most] {
+			b.most = int64(i)
+		}
+	}
+	return b
+}

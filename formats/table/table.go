@@ -4,6 +4,7 @@ package table
 
 import (
 	"iter"
+	"math"
 	"slices"
 )
 
@@ -60,11 +61,14 @@ func Strings(values []string) (*Dictionary, []int32) {
 // Index returns the dictionary of the numbers in some lists, and replaces each
 // by its index. It takes memory for the whole range of the numbers.
 func Index(lists ...[]int32) *Dictionary {
-	var least, most int32
+	var least, most int32 = math.MaxInt32, math.MinInt32
 	for _, list := range lists {
 		for _, value := range list {
 			least, most = min(least, value), max(most, value)
 		}
+	}
+	if least > most {
+		return new(Dictionary)
 	}
 	place := make([]int32, most-least+1)
 	for _, list := range lists {

@@ -46,9 +46,10 @@ func Combine(ctx context.Context, members []Member, whole Rules) (*History, erro
 	if err != nil {
 		return nil, err
 	}
-	all := &History{texts: new(gitlog.Names), facts: Facts{Dated: true, Combined: true}}
+	texts := new(gitlog.Names)
+	all := &History{texts: texts, facts: Facts{Dated: true, Combined: true}}
 	for i := range slices.Backward(members) { // The numbers of changesets fall from the first commit to the last.
-		if err := all.prepend(members[i].Name, int32(i), histories[i]); err != nil {
+		if err := all.prepend(members[i].Name, int32(i), histories[i], texts); err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +72,7 @@ func (m Member) load(ctx context.Context, whole *compiledRules, groups lists.Gro
 }
 
 // prepend adds a repository to a history that is being made, whose commits are oldest first.
-func (h *History) prepend(name string, repo int32, member *History) error {
+func (h *History) prepend(name string, repo int32, member *History, texts *gitlog.Names) error {
 	const mostPaths = 1 << 27 // What a change has room for.
 	if len(h.paths)+len(member.paths) > mostPaths || len(h.changes)+len(member.changes) > math.MaxInt32 {
 		return errors.New("the repositories have too many paths or changes to combine: the limits are 134,217,728 and 2,147,483,647")
@@ -91,7 +92,7 @@ func (h *History) prepend(name string, repo int32, member *History) error {
 		c.to += firstChange
 		c.changeset += firstChangeset
 		for _, text := range [...]*int32{&c.id, &c.merge, &c.ticket, &c.author, &c.subject, &c.address} {
-			*text = h.intern(member.text(*text))
+			*text = intern(texts, member.text(*text))
 		}
 		h.commits = append(h.commits, c)
 	}

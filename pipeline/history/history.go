@@ -36,7 +36,7 @@ type History struct {
 	// the files' own names, in their order.
 	paths []string
 	// texts has the ids, tickets, authors and subjects.
-	texts   *gitlog.Names
+	texts   textTable
 	renames []Rename
 
 	spans []Span
@@ -206,12 +206,14 @@ func (h *History) text(number int32) string {
 	return h.texts.At(number)
 }
 
-// intern returns the number of a text, or none if it is empty. Only a history
-// that is still being made may call it.
-func (h *History) intern(text string) int32 {
+// A textTable gives the text with a number.
+type textTable interface{ At(number int32) string }
+
+// intern returns the number of a text in a table, to which it adds a new one, or none if it is empty.
+func intern(texts *gitlog.Names, text string) int32 {
 	if text == "" {
 		return none
 	}
-	number, _ := h.texts.Add(text)
+	number, _ := texts.Add(text)
 	return number
 }

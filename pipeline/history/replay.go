@@ -64,7 +64,7 @@ func NewReplay(ctx context.Context, in Inputs, rules Rules) (*Replay, error) {
 		return nil, err
 	}
 	// Every history of the replay shares the log's ids, and must find there all the texts that it would add.
-	newDescriber(&History{texts: &g.Log.IDs}, g, compiled)
+	newDescriber(&g.Log.IDs, g, compiled)
 
 	r := &Replay{source: src, inputs: in, rules: compiled, wanted: compiled.wantedFiles(src, in, listed)}
 	r.findLandings()

@@ -29,8 +29,9 @@ func newSelector(g *graph.Graph, in Inputs, rules *compiledRules) *selector {
 // selectCommits returns the history of the commits and files that count.
 func selectCommits(src *source, files *fileMap, in Inputs, rules *compiledRules) *History {
 	g := src.graph
-	h := newDraft(src, files, in, rules)
-	s, d := newSelector(g, in, rules), newDescriber(h, g, rules)
+	texts := new(g.Log.IDs) // A copy of its header, so that the rest of the log can be freed.
+	h := newDraft(src, texts, files, in, rules)
+	s, d := newSelector(g, in, rules), newDescriber(texts, g, rules)
 	b := newBuilder(len(h.files), len(g.Commits), g.Log.Size())
 	left := &h.facts.Counts.LeftOut
 	for age, number := range slices.Backward(g.Order) {
@@ -57,10 +58,9 @@ func selectCommits(src *source, files *fileMap, in Inputs, rules *compiledRules)
 }
 
 // newDraft returns a history with every path as a file, and no commits yet.
-func newDraft(src *source, files *fileMap, in Inputs, rules *compiledRules) *History {
+func newDraft(src *source, texts *gitlog.Names, files *fileMap, in Inputs, rules *compiledRules) *History {
 	g := src.graph
-	texts := g.Log.IDs // A copy of its header, so that the rest of the log can be freed.
-	h := &History{texts: &texts, groups: src.groups, files: make([]file, g.Log.Paths.Len()), paths: make([]string, g.Log.Paths.Len())}
+	h := &History{texts: texts, groups: src.groups, files: make([]file, g.Log.Paths.Len()), paths: make([]string, g.Log.Paths.Len())}
 	for i := range h.files {
 		path := g.Log.Paths.At(int32(i))
 		h.paths[i] = path
@@ -204,24 +204,24 @@ type describer struct {
 	tickets, authors, subjects, addresses []int32
 }
 
-func newDescriber(h *History, g *graph.Graph, rules *compiledRules) *describer {
-	intern := func(wanted bool, names *gitlog.Names, spell func(string) string) []int32 {
+func newDescriber(texts *gitlog.Names, g *graph.Graph, rules *compiledRules) *describer {
+	internAll := func(wanted bool, names *gitlog.Names, spell func(string) string) []int32 {
 		if !wanted {
 			return nil
 		}
 		numbers := make([]int32, names.Len())
 		for i := range numbers {
-			numbers[i] = h.intern(spell(names.At(int32(i))))
+			numbers[i] = intern(texts, spell(names.At(int32(i))))
 		}
 		return numbers
 	}
 	asUTF8 := func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 	return &describer{
-		graph: g, dated: h.facts.Dated, landings: g.Landings(),
-		tickets:   intern(rules.Ticket != "", &g.Log.Tickets, gitlog.Printable),
-		authors:   intern(rules.Details && g.Fields.Has(gitlog.HasAuthor), &g.Log.Authors, asUTF8),
-		subjects:  intern(rules.Details, &g.Log.Subjects, asUTF8),
-		addresses: intern(rules.changeset() == byAuthorDay, &g.Log.Authors, address),
+		graph: g, dated: g.Fields.Has(gitlog.HasDate), landings: g.Landings(),
+		tickets:   internAll(rules.Ticket != "", &g.Log.Tickets, gitlog.Printable),
+		authors:   internAll(rules.Details && g.Fields.Has(gitlog.HasAuthor), &g.Log.Authors, asUTF8),
+		subjects:  internAll(rules.Details, &g.Log.Subjects, asUTF8),
+		addresses: internAll(rules.changeset() == byAuthorDay, &g.Log.Authors, address),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -29,7 +30,8 @@ func FromTables(ctx context.Context, m *manifest.Manifest, read TableReader) (*H
 	if !m.Has(manifest.ChangesTable) {
 		return nil, ErrNoChanges
 	}
-	h := &History{texts: new(gitlog.Names)}
+	texts := new(storedTexts)
+	h := &History{texts: texts}
 	if err := h.setFacts(m); err != nil {
 		return nil, err
 	}
@@ -37,7 +39,8 @@ func FromTables(ctx context.Context, m *manifest.Manifest, read TableReader) (*H
 		name manifest.Table
 		add  func(context.Context, *parquet.Reader) error
 	}{
-		{manifest.ChangesTable, h.addChanges}, {manifest.CommitsTable, h.addCommits},
+		{manifest.ChangesTable, func(ctx context.Context, r *parquet.Reader) error { return h.addChanges(ctx, r, texts) }},
+		{manifest.CommitsTable, func(ctx context.Context, r *parquet.Reader) error { return h.addCommits(ctx, r, texts) }},
 		{manifest.RenamesTable, h.addRenames}, {manifest.OwnersTable, h.addOwners},
 	}
 	for _, t := range tables {
@@ -74,27 +77,29 @@ func (h *History) setFacts(m *manifest.Manifest) error {
 	return nil
 }
 
-var kinds = map[string]gitlog.Kind{
-	"A": gitlog.Added, "C": gitlog.Copied, "D": gitlog.Deleted, "M": gitlog.Modified, "R": gitlog.RenamedTo, "T": gitlog.TypeChanged,
+var kinds = [256]gitlog.Kind{
+	'A': gitlog.Added, 'C': gitlog.Copied, 'D': gitlog.Deleted, 'M': gitlog.Modified, 'R': gitlog.RenamedTo, 'T': gitlog.TypeChanged,
 }
 
 // addChanges leaves the commits oldest first. It takes the dictionaries of the
 // file and path columns for the history's own lists, as [Tables.Changes] wrote them.
-func (h *History) addChanges(ctx context.Context, r *parquet.Reader) error {
+func (h *History) addChanges(ctx context.Context, r *parquet.Reader, texts *storedTexts) error {
 	h.changes = make([]change, 0, r.NumRows())
 	h.commits = make([]commit, 0, min(int64(h.facts.Counts.Counted), r.NumRows()))
-	ids := lookup{convert: h.intern}
-	letters := lookup{convert: func(letter string) int32 { return int32(kinds[letter]) }}
 	err := r.Scan(ctx, []string{"commit", "changeset", "day", "file", "path", "status"}, func(columns []parquet.Column) error {
 		id, changeset, day, file, path, status := columns[0], columns[1], columns[2], columns[3], columns[4], columns[5]
 		if err := h.takeNames(file.Strings, path.Strings); err != nil {
 			return err
 		}
 		h.facts.Dated = day.Values[0] != parquet.Null
+		firstID := texts.add(id.Strings)
 		for row := range id.Values {
-			kind := gitlog.Kind(max(0, letters.at(status, row)))
+			kind := gitlog.Touched
+			if letter := status.Text(row); len(letter) > 0 {
+				kind = kinds[letter[0]]
+			}
 			changed := change{int32(file.Values[row]), gitlog.NewChange(int32(path.Values[row]), kind)}
-			h.addChange(ids.at(id, row), int32(changeset.Values[row]), storedDay(day.Values[row]), changed)
+			h.addChange(textNumber(firstID, id.Values[row]), int32(changeset.Values[row]), storedDay(day.Values[row]), changed)
 		}
 		return nil
 	})
@@ -150,10 +155,13 @@ func (h *History) addChange(id, changeset int32, day Day, changed change) {
 }
 
 // addCommits completes the commits that addChanges found, which are in the same order.
-func (h *History) addCommits(ctx context.Context, r *parquet.Reader) error {
-	texts := slices.Repeat([]lookup{{convert: h.intern}}, 4)
+func (h *History) addCommits(ctx context.Context, r *parquet.Reader, texts *storedTexts) error {
 	rest := h.commits
 	return r.Scan(ctx, []string{"merge", "ticket", "author", "subject", "changeset"}, func(columns []parquet.Column) error {
+		var firsts [4]int32
+		for i := range firsts {
+			firsts[i] = texts.add(columns[i].Strings)
+		}
 		for row, changeset := range columns[4].Values {
 			for len(rest) > 0 && int64(rest[0].changeset) < changeset {
 				rest = rest[1:]
@@ -163,7 +171,7 @@ func (h *History) addCommits(ctx context.Context, r *parquet.Reader) error {
 			}
 			c := &rest[0]
 			for i, text := range [...]*int32{&c.merge, &c.ticket, &c.author, &c.subject} {
-				*text = texts[i].at(columns[i], row)
+				*text = textNumber(firsts[i], columns[i].Values[row])
 			}
 			rest = rest[1:]
 		}
@@ -212,25 +220,48 @@ func storedDay(value int64) Day {
 	return Day(value)
 }
 
-// A lookup turns a column's strings into numbers, once for each in its dictionary.
-type lookup struct {
-	convert func(string) int32
-	strings *parquet.Strings
-	numbers []int32
+// storedTexts numbers the strings of the tables' dictionaries end to end. A text
+// may thus have several numbers, which only joining commits would mind.
+type storedTexts struct {
+	dictionaries []storedDictionary
+	length       int32
 }
 
-// at returns none for a null.
-func (l *lookup) at(column parquet.Column, row int) int32 {
-	if column.Values[row] == parquet.Null {
+type storedDictionary struct {
+	source  *parquet.Strings // It only tells dictionaries apart, as the reader reuses its memory.
+	first   int32
+	text    string
+	offsets []uint32
+}
+
+// add copies a dictionary, unless it has already, and returns the number of its first string.
+func (t *storedTexts) add(source *parquet.Strings) int32 {
+	if source == nil {
 		return none
 	}
-	if l.strings != column.Strings {
-		l.strings = column.Strings
-		l.numbers = make([]int32, l.strings.Len())
-		text := string(l.strings.Data)
-		for i := range l.numbers {
-			l.numbers[i] = l.convert(text[l.strings.Offsets[i]:l.strings.Offsets[i+1]])
+	for _, d := range slices.Backward(t.dictionaries) {
+		if d.source == source {
+			return d.first
 		}
 	}
-	return l.numbers[column.Values[row]]
+	first := t.length
+	if source.Len() > 0 {
+		t.dictionaries = append(t.dictionaries, storedDictionary{source, first, string(source.Data), slices.Clone(source.Offsets)})
+		t.length += int32(source.Len())
+	}
+	return first
+}
+
+func (t *storedTexts) At(number int32) string {
+	after := sort.Search(len(t.dictionaries), func(i int) bool { return t.dictionaries[i].first > number })
+	d := &t.dictionaries[after-1]
+	return d.text[d.offsets[number-d.first]:d.offsets[number-d.first+1]]
+}
+
+// textNumber returns the number of a value whose dictionary starts at first, or none for a null.
+func textNumber(first int32, value int64) int32 {
+	if value == parquet.Null {
+		return none
+	}
+	return first + int32(value)
 }

@@ -3,6 +3,7 @@ package history
 import (
 	"encoding/base64"
 	"iter"
+	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -79,20 +80,26 @@ func (g *commitGroup) values(of func(*commit) int32) []int32 {
 // textColumn replaces the numbers of some texts by their indexes in the column's dictionary.
 func (h *History) textColumn(name string, numbers []int32) commitColumn {
 	column := commitColumn{table.Column{Name: name, Type: table.String, Optional: true}, numbers}
-	if !slices.ContainsFunc(numbers, func(number int32) bool { return number != none }) {
+	var least, most int32 = math.MaxInt32, none
+	for _, number := range numbers {
+		if number != none {
+			least, most = min(least, number), max(most, number)
+		}
+	}
+	if most == none {
 		return column
 	}
 	d := &table.Dictionary{Strings: make([]string, 0, len(numbers)), Unordered: true}
-	known := make([]int32, h.texts.Len()) // Each an index plus one.
+	known := make([]int32, most-least+1) // Each an index plus one.
 	for i, number := range numbers {
 		if number == none {
 			continue
 		}
-		if known[number] == 0 {
+		if known[number-least] == 0 {
 			d.Strings = append(d.Strings, h.texts.At(number))
-			known[number] = int32(len(d.Strings))
+			known[number-least] = int32(len(d.Strings))
 		}
-		numbers[i] = known[number] - 1
+		numbers[i] = known[number-least] - 1
 	}
 	column.Dictionary = d
 	return column

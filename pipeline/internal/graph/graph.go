@@ -120,6 +120,7 @@ func (g *Graph) hasChild() []bool {
 // them are then newer than their commits. In a history too short for its dates
 // to tell, the listings do: it would end, and not start, by only adding files.
 func (g *Graph) showsChildren(hasChild []bool) bool {
+	const enough = 1000
 	older, newer := 0, 0
 	startsByAdding, endsByAdding, hasStart := false, false, false
 	for commit := range int32(len(g.Commits)) {
@@ -135,6 +136,9 @@ func (g *Graph) showsChildren(hasChild []bool) bool {
 			newer++
 		}
 		endsByAdding = endsByAdding || !hasChild[commit] && !g.Commits[commit].Empty() && g.onlyAdds(commit)
+		if older > enough && newer < older {
+			return false
+		}
 	}
 	const margin = 10 // Rebases and wrong clocks date a few parents after their children.
 	return newer > margin*(older+1) || hasStart && !startsByAdding && endsByAdding && older == 0

@@ -44,6 +44,7 @@ type Tracker struct {
 	presences []presence
 	links     []link // In the order of the entries that they lead to.
 
+	changesTracked []bool // Whether each commit changes a tracked path.
 	// assigned has the entry of each change of the commits that change a tracked
 	// path, and starts has where each commit's start, or none.
 	assigned, starts []int32
@@ -102,6 +103,11 @@ func NewTracker(g *graph.Graph, until int32) *Tracker {
 			}
 		}
 	}
+	// In the order of the replay, this would wait for memory at each commit.
+	t.changesTracked = make([]bool, len(g.Commits))
+	for commit := range t.changesTracked {
+		t.changesTracked[commit] = slices.ContainsFunc(g.Changes(int32(commit)), t.isTracked)
+	}
 	return t
 }
 
@@ -130,9 +136,12 @@ func (t *Tracker) Entry(commit int32, i int, change gitlog.Change) int32 {
 // replay deals with the paths that were there before it starts the new ones, so
 // that a commit may swap two names.
 func (t *Tracker) replay(commit int32) {
+	if !t.changesTracked[commit] {
+		return
+	}
 	c, changes := &t.graph.Commits[commit], t.graph.Changes(commit)
 	// The edge of a shallow clone lists every file as added, though none was.
-	if c.Grafted || c.Day() > t.until || !slices.ContainsFunc(changes, t.isTracked) {
+	if c.Grafted || c.Day() > t.until {
 		return
 	}
 	t.starts[commit] = int32(len(t.assigned))
