@@ -72,7 +72,7 @@ func BenchmarkFeatures(b *testing.B) {
 		for _, feature := range []string{
 			"--top=10000", "--workers=1", "--no-follow", "--no-bots", "--exclude=*test*", "--measures", "--rank-by=confidence", "--top=0",
 			"--period=month", "--period=365d,90d,30d", "--changeset=author-day", "--ticket=[A-Z]+-[0-9]+", "--group-depth=2", "--groups=",
-			"--changeset=merge", "--details", "--no-moves", "--exclude-message=^Bump", "--owners=", "--tables=pairs",
+			"--owners=",
 			"--format=parquet", "--format=tsv", "--format=arrow", "--compression=zstd",
 			"--preset=sokrates", "--preset=code-maat", "--preset=review", "--combine=twice",
 			"--tables=pairs", "--details", "--changeset=merge", "--no-moves", "--exclude-message=(?i)reformat",
