@@ -19,9 +19,9 @@ func TestAnyShardsAndBandsGiveTheNaiveMap(t *testing.T) {
 		sets := &Changesets{Width: 1 + dice.IntN([]int{5, 100, 9000}[dice.IntN(3)])}
 		want := map[[2]int32]cell{}
 		for range dice.IntN(40) {
-			files := make([]int32, 1+dice.IntN(12))
+			files := make([]int32, 1+dice.IntN([]int{12, 12, 12, 60}[dice.IntN(4)]))
 			for i := range files {
-				files[i] = dice.Int32N(int32(min(sets.Width, 30))) * int32(max(1, sets.Width/30))
+				files[i] = dice.Int32N(int32(min(sets.Width, 70))) * int32(max(1, sets.Width/70))
 			}
 			slices.Sort(files)
 			files, day := slices.Compact(files), dice.Int32N(9)

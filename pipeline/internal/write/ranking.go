@@ -36,6 +36,7 @@ type ranking struct {
 	top  int // 0 keeps all.
 
 	buckets map[uint64]*bucket
+	recent  *bucket // Successive rows mostly have one score.
 	size    int
 	// last is the worst of the top rows, once there have been that many.
 	full      bool
@@ -45,6 +46,7 @@ type ranking struct {
 
 // A bucket holds the rows of one score.
 type bucket struct {
+	score uint64
 	// sealed has earlier rows that will never be cut or sorted. Not copying them
 	// as the bucket grows halves the memory of an unlimited ranking.
 	sealed [][]row
@@ -90,11 +92,7 @@ func (r *ranking) offer(candidate row) {
 	if r.full && !r.beatsLast(candidate, score) || o.keep != nil && !o.keep(candidate) {
 		return
 	}
-	b := r.buckets[score]
-	if b == nil {
-		b = new(bucket)
-		r.buckets[score] = b
-	}
+	b := r.bucketOf(score)
 	const sealAt = 1 << 14
 	if n := len(b.rows); n == cap(b.rows) && n >= sealAt && r.top == 0 && o.tie == nil {
 		b.sealed = append(b.sealed, b.rows)
@@ -107,6 +105,16 @@ func (r *ranking) offer(candidate row) {
 	}
 }
 
+func (r *ranking) bucketOf(score uint64) *bucket {
+	if r.recent == nil || r.recent.score != score {
+		if r.buckets[score] == nil {
+			r.buckets[score] = &bucket{score: score}
+		}
+		r.recent = r.buckets[score]
+	}
+	return r.recent
+}
+
 func (r *ranking) beatsLast(candidate row, score uint64) bool {
 	tie := r.file.order.tie
 	return score > r.lastScore || score == r.lastScore && tie != nil && tie(candidate, r.last) < 0
@@ -115,6 +123,7 @@ func (r *ranking) beatsLast(candidate row, score uint64) bool {
 // cut drops all but the top rows.
 func (r *ranking) cut() {
 	r.size = 0
+	r.recent = nil
 	for score, b := range r.bestFirst() {
 		room := r.top - r.size
 		if room == 0 {
