@@ -34,10 +34,7 @@ func TableNames() []string {
 }
 
 // Has reports whether a repository's outputs include its part of a table.
-func (m *Manifest) Has(t Table) bool {
-	name := t.Path(Key(m.Repo))
-	return slices.ContainsFunc(m.Outputs, func(f File) bool { return f.Path == name })
-}
+func (m *Manifest) Has(t Table) bool { return m.Lists(t.Path(Key(m.Repo))) }
 
 // Dir is the folder of the manifests, and TextDir that of the ranked text.
 const (

@@ -10,7 +10,6 @@ package dump
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -152,7 +151,7 @@ type dumper struct {
 }
 
 func newDumper(ctx context.Context, opts Options, total int) (*dumper, error) {
-	opts.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
+	opts.Workers = work.Cores(opts.Workers)
 	opts.FetchTimeout = cmp.Or(opts.FetchTimeout, DefaultFetchTimeout)
 	out, err := store.At(opts.Out)
 	if err != nil {

@@ -66,5 +66,5 @@ func top[T any](q Query, items []T) []T {
 	if q.Top == 0 {
 		return items
 	}
-	return items[:min(q.Top, len(items))]
+	return head(items, q.Top)
 }

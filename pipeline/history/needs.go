@@ -22,7 +22,7 @@ func checkNeeds(log *read.Log, in Inputs, rules *compiledRules) error {
 	needs := []struct {
 		inUse      bool
 		flag, name string
-		anyOf      gitlog.Fields
+		field      gitlog.Fields
 	}{
 		{period != All, "--period " + string(period), date, gitlog.HasDate},
 		{rules.AsOf != "", "--as-of", date, gitlog.HasDate},
@@ -46,7 +46,7 @@ func checkNeeds(log *read.Log, in Inputs, rules *compiledRules) error {
 			return fmt.Errorf("%s: --ignore-revs and --changeset merge need each commit's id, which this dump does not show; %s", dump.Name, gitlog.Remake)
 		}
 		for _, need := range needs {
-			if need.inUse && dump.Fields&need.anyOf == 0 {
+			if need.inUse && !dump.Fields.Has(need.field) {
 				return fmt.Errorf("%s: %s needs each commit's %s, which this dump does not show in a form that Tandem reads; "+
 					"describe a one-line header with --pretty, or %s", dump.Name, need.flag, need.name, remakeInFull)
 			}
