@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,8 @@ import (
 	"tandem/formats/manifest"
 	"tandem/formats/state"
 	"tandem/pipeline/dump"
+	"tandem/pipeline/internal/publish"
+	"tandem/pipeline/internal/store"
 )
 
 // EnclosingClone returns the clone that the working folder lies in: the top of
@@ -82,10 +85,12 @@ func runOnClones(ctx context.Context, paths []string, opts Options) ([]Result, e
 	if err != nil && !errors.Is(err, ErrFailed) {
 		return nil, err
 	}
+	var clonePaths []string
 	for _, clone := range clones {
-		paths = append(paths, clone.Path)
+		clonePaths = append(clonePaths, clone.Path)
 	}
-	r := newRun(optionsForDumps(opts, paths, folder))
+	r := newRun(optionsForDumps(opts, slices.Concat(paths, clonePaths), folder))
+	r.folders = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return isInClone(path, clones) })
 	r.temporary = folder
 	return r.execute(ctx, []string{folder})
 }
@@ -156,8 +161,9 @@ func optionsForDumps(opts Options, paths []string, folder string) Options {
 // dump is left, the clones must be what was meant, and the error says so.
 //
 // Dumps may themselves be kept in a clone. So beside real dumps, a .log that is
-// no git log stays, to fail where it is seen and to hold up pruning.
-func (v *inventory) withoutFilesOfClones(ctx context.Context, folder *source, sources []*source) ([]*source, error) {
+// no git log stays, to fail where it is seen and to hold up pruning. So does any
+// file that the last run counted.
+func (v *inventory) withoutFilesOfClones(ctx context.Context, folder *source, sources []*source, nameOf func(*source) string) ([]*source, error) {
 	if isRemote(folder.address) {
 		return sources, nil
 	}
@@ -169,7 +175,8 @@ func (v *inventory) withoutFilesOfClones(ctx context.Context, folder *source, so
 	var kept []*source
 	hasDump := false
 	for _, s := range sources {
-		isDump := strings.HasSuffix(s.Name, state.LogSuffix) || !isInClone(s.address, clones) || v.startsAsLog(ctx, s)
+		isDump := strings.HasSuffix(s.Name, state.LogSuffix) || !isInClone(s.address, clones) ||
+			v.startsAsLog(ctx, s, nameOf(s)) || v.wasCounted(ctx, s, nameOf(s))
 		hasDump = hasDump || isDump
 		if isDump || !strings.Contains(strings.ToLower(filepath.Base(s.Name)), ".txt") {
 			kept = append(kept, s)
@@ -196,7 +203,7 @@ func isInClone(address string, clones []dump.Clone) bool {
 
 // startsAsLog reports whether a file is in a style of git log, and lists some
 // paths or is damaged. A file of checksums is in such a style too, but lists none.
-func (v *inventory) startsAsLog(ctx context.Context, s *source) bool {
+func (v *inventory) startsAsLog(ctx context.Context, s *source, repo string) bool {
 	file, err := s.open(ctx, io.Discard)
 	if err != nil {
 		return false
@@ -206,8 +213,7 @@ func (v *inventory) startsAsLog(ctx context.Context, s *source) bool {
 	if err != nil {
 		return false
 	}
-	name, _ := dumpName(s.Name)
-	rules, _ := v.opts.rulesOf(gitlog.Printable(name)) // Faults in the rules are reported with the plans.
+	rules, _ := v.opts.rulesOf(gitlog.Printable(repo)) // Faults in the rules are reported with the plans.
 	pretty, _ := gitlog.ParsePretty(rules.Pretty)
 	var block gitlog.Block
 	if gitlog.NewSplitter(text, 256<<10, pretty).Next(&block) != nil {
@@ -216,4 +222,23 @@ func (v *inventory) startsAsLog(ctx context.Context, s *source) bool {
 	var log gitlog.Log
 	isDamaged := log.Parse(&block, gitlog.Options{}) != nil || log.Append(&block) != nil
 	return isDamaged || log.Size() > 0
+}
+
+// wasCounted reports whether the stored outputs of a repository were made from a
+// file. If their manifest is damaged, it goes by the file's name.
+func (v *inventory) wasCounted(ctx context.Context, s *source, repo string) bool {
+	out, err := store.At(v.opts.Out)
+	if err != nil || v.opts.Out == "" {
+		return false
+	}
+	own, _ := dumpName(s.Name)
+	shared := repo != own || v.opts.Combine != "" // Its name then says nothing about this file.
+	key := manifest.Key(gitlog.Printable(cmp.Or(v.opts.Combine, repo)))
+	m, err := publish.ReadManifest(ctx, out, key)
+	if err != nil {
+		return errors.Is(err, manifest.ErrDamaged) && !shared
+	}
+	// The folder may have been given by another path then.
+	isSource := func(dump manifest.File) bool { return strings.HasSuffix("/"+filepath.ToSlash(dump.Path), "/"+s.Name) }
+	return slices.ContainsFunc(dumpsOf(m), isSource)
 }

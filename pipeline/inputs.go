@@ -32,6 +32,7 @@ type inventory struct {
 	part        part
 	byKey       map[string]*repository
 	stdin       bool
+	folders     []string
 	brokenLinks []string
 	cloneHint   string
 }
@@ -59,6 +60,7 @@ func (r *run) findRepositories(ctx context.Context, inputs []string) ([]*reposit
 		return nil, usagef("%s", strings.TrimSpace(fmt.Sprintf("%d repositories need --out, as standard output holds one\n%s", len(v.byKey), v.cloneHint)))
 	}
 	r.cloneHint = v.cloneHint
+	r.folders = append(r.folders, v.folders...)
 	r.brokenLinks = v.brokenLinks
 	return slices.SortedFunc(maps.Values(v.byKey), func(a, b *repository) int { return strings.Compare(a.name, b.name) }), nil
 }
@@ -123,6 +125,16 @@ func (v *inventory) addFolder(ctx context.Context, folder *source, name string, 
 	if err != nil {
 		return err
 	}
+	if !isRemote(folder.address) {
+		v.folders = append(v.folders, folder.address)
+	}
+	nameOf := func(s *source) string {
+		if named {
+			return name
+		}
+		own, _ := dumpName(s.Name)
+		return own
+	}
 	dumps := map[string]bool{} // By the names that they give.
 	var sources []*source
 	for _, file := range files {
@@ -145,7 +157,7 @@ func (v *inventory) addFolder(ctx context.Context, folder *source, name string, 
 			sources = append(sources, &source{address: address, Info: store.Info{Name: own + state.LogSuffix}, err: fs.ErrNotExist})
 		}
 	}
-	sources, err = v.withoutFilesOfClones(ctx, folder, sources)
+	sources, err = v.withoutFilesOfClones(ctx, folder, sources, nameOf)
 	if err != nil {
 		return err
 	}
@@ -153,10 +165,7 @@ func (v *inventory) addFolder(ctx context.Context, folder *source, name string, 
 		return usagef("%s holds no dump: no file ends in .log or .txt, with or without .gz or .zst", folder.address)
 	}
 	for _, s := range sources {
-		if !named {
-			name, _ = dumpName(s.Name)
-		}
-		if err := v.add(name, named, s); err != nil {
+		if err := v.add(nameOf(s), named, s); err != nil {
 			return err
 		}
 	}

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
+	"tandem/formats/gitlog"
 	"tandem/formats/manifest"
 	"tandem/pipeline/internal/prune"
 	"tandem/pipeline/internal/publish"
@@ -56,18 +58,20 @@ type absentRepo struct {
 // if that was asked for and is safe. A [NotPrunedError] says why it was not.
 func (r *run) settleAbsent(ctx context.Context, stored storedFiles, jobs []*job) error {
 	absent := r.findAbsent(ctx, stored, jobs)
-	var gone map[string]bool
+	var gone map[string]absentRepo
 	var refusal error
 	if r.opts.Prune {
 		gone = prunable(absent)
-		refusal = r.whyNotPrune(gone, len(stored), jobs)
+		if err := r.whyNotPrune(ctx, gone, len(stored), jobs); err != nil {
+			refusal = &NotPrunedError{Err: err}
+		}
 	}
 	for _, repo := range absent {
 		if ctx.Err() != nil {
 			break
 		}
 		result := Result{Repo: repo.name, State: Absent, Manifest: repo.manifest}
-		if gone[repo.name] && refusal == nil {
+		if _, isGone := gone[repo.name]; isGone && refusal == nil {
 			result = Result{Repo: repo.name, State: Pruned}
 			if err := r.remove(ctx, repo, stored[repo.key]); err != nil {
 				result = Result{Repo: repo.name, State: Failed, Err: fmt.Errorf("not pruned: %w", err)}
@@ -113,14 +117,17 @@ func (r *run) findAbsent(ctx context.Context, stored storedFiles, jobs []*job) [
 	return absent
 }
 
-// prunable returns the names of the absent repositories that --prune would remove.
+// prunable returns the absent repositories that --prune would remove, by name.
 // A combined history has no dump of its own, so it goes only with all its members.
-func prunable(absent []absentRepo) map[string]bool {
-	gone := map[string]bool{}
+func prunable(absent []absentRepo) map[string]absentRepo {
+	gone := map[string]absentRepo{}
 	for _, repo := range absent {
-		gone[repo.name] = true
+		gone[repo.name] = repo
 	}
-	stays := func(input manifest.File) bool { return input.Repo != "" && !gone[input.Repo] }
+	stays := func(input manifest.File) bool {
+		_, isGone := gone[input.Repo]
+		return input.Repo != "" && !isGone
+	}
 	for _, repo := range absent {
 		if repo.manifest != nil && slices.ContainsFunc(repo.manifest.Inputs, stays) {
 			delete(gone, repo.name)
@@ -130,25 +137,96 @@ func prunable(absent []absentRepo) map[string]bool {
 }
 
 // whyNotPrune returns an error if the repositories may only seem to be gone.
-func (r *run) whyNotPrune(gone map[string]bool, total int, jobs []*job) error {
+func (r *run) whyNotPrune(ctx context.Context, gone map[string]absentRepo, total int, jobs []*job) error {
 	if len(gone) == 0 {
 		return nil
 	}
-	unread := r.brokenLinks
+	unread := slices.Clone(r.brokenLinks)
 	for _, j := range jobs {
 		if j.badInput {
 			unread = append(unread, "the input of "+j.name)
 		}
 	}
-	err := prune.Check(slices.Sorted(maps.Keys(gone)), total, r.opts.MaxPrune)
 	if len(unread) > 0 {
 		slices.Sort(unread)
-		err = fmt.Errorf("nothing was pruned, as this could not be read: %s", strings.Join(unread[:min(len(unread), 5)], ", "))
+		return fmt.Errorf("nothing was pruned, as this could not be read: %s", strings.Join(unread[:min(len(unread), 5)], ", "))
 	}
-	if err != nil {
-		return &NotPrunedError{Err: err}
+	names := slices.Sorted(maps.Keys(gone))
+	for _, name := range names {
+		if err := r.whyNotGone(ctx, gone[name], jobs); err != nil {
+			return fmt.Errorf("nothing was pruned, as %s may not be gone: %w", name, err)
+		}
+	}
+	return prune.Check(names, total, r.opts.MaxPrune)
+}
+
+// whyNotGone returns an error if an absent repository's input still exists, or may
+// be out of reach. It looks where the name would put it, and where it last was.
+func (r *run) whyNotGone(ctx context.Context, repo absentRepo, jobs []*job) error {
+	name := gitlog.FromPrintable(repo.name)
+	for _, folder := range r.folders {
+		err := prune.WhyHidden(under(folder, name))
+		if r.temporary != "" {
+			err = prune.WhyCloneHidden(folder, name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if repo.manifest == nil {
+		return nil
+	}
+	for _, last := range dumpsOf(repo.manifest) {
+		dump := describe(ctx, last.Path, nil)
+		missing := errors.Is(dump.err, fs.ErrNotExist)
+		switch {
+		case missing && !isRemote(last.Path):
+			if err := prune.WhyHidden(last.Path); err != nil {
+				return err
+			}
+		case missing, r.opts.Force, dump.Stream:
+		case dump.err != nil:
+			return fmt.Errorf("%w; give --force to prune it all the same", dump.explain(dump.err))
+		case !isRead(dump, jobs):
+			return fmt.Errorf("its dump %s still exists: add it to the inputs, remove it, or give --force", last.Path)
+		}
 	}
 	return nil
+}
+
+// dumpsOf returns those inputs of a manifest that are dumps, and not lists. The
+// dumps come first, and only they have commits.
+func dumpsOf(m *manifest.Manifest) []manifest.File {
+	var dumps []manifest.File
+	for i, input := range m.Inputs {
+		if i == 0 || input.Commits > 0 {
+			dumps = append(dumps, input)
+		}
+	}
+	return dumps
+}
+
+// isRead reports whether any job reads a dump, which then has only changed its repository's name.
+func isRead(dump *source, jobs []*job) bool {
+	file, _ := os.Stat(dump.address) // It is nil for an object, which has only one address.
+	isSame := func(s *source) bool {
+		if s.address == dump.address {
+			return true
+		}
+		if s.Size != dump.Size {
+			return false
+		}
+		other, _ := os.Stat(s.address)
+		return os.SameFile(file, other)
+	}
+	for _, j := range jobs {
+		for _, repo := range j.repos {
+			if slices.ContainsFunc(repo.dumps, isSame) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // remove deletes a repository's files, and its manifest only after the others.

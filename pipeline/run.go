@@ -25,6 +25,8 @@ type run struct {
 	shared   *plan       // Of every repository, unless Options.RulesFor is set.
 	out      store.Store // It is nil without Options.Out.
 	reporter *reporter
+	// folders are the local ones among the inputs, of dumps or of clones.
+	folders []string
 	// brokenLinks are in the input folders, and may stand for folders of dumps.
 	brokenLinks []string
 	// temporary is the folder of the dumps under Options.Clones.

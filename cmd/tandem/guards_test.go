@@ -164,11 +164,10 @@ func TestPruneNeedsEveryInput(t *testing.T) {
 
 func TestPruneHasALimit(t *testing.T) {
 	j := newNightlyJob(t, "a", "org/b", "org/c", "org/d")
-	j.keeps("--prune dumps/org").has("nothing was pruned, as 4 of 4 repositories would go (a, org/b, org/c, org/d)")
+	j.keeps("--prune --force dumps/org").has("nothing was pruned, as 4 of 4 repositories would go (a, org/b, org/c, org/d)")
 	j.run(0, "--prune --max-prune 43 dumps").has("b: pruned\n", "c: pruned\n", "d: pruned\n")
 
 	j.remove("dumps/org")
-	testkit.Must(t, os.Mkdir("dumps/org", 0o777)) // So looks a disk that is not mounted.
 	j.keeps("--prune --json dumps").has("3 of 4 repositories", "--max-prune 75", `{"repo":"org/b","state":"absent"}`)
 	j.run(0, "--prune --max-prune 75 dumps").has("org/b: pruned\n", "org/c: pruned\n", "org/d: pruned\n")
 	j.holds("a")
@@ -185,6 +184,58 @@ func TestPruneAllowsOneRepositoryOrATenth(t *testing.T) {
 	j.write("dumps/d.log", commitsLog(60))
 	j.run(0, "--prune --max-prune 0 dumps").has("c: pruned")
 	j.holds(names[3:]...)
+}
+
+func TestPruneTakesAnEmptyFolderForAMissingDisk(t *testing.T) {
+	for _, inputs := range []string{"dumps", "dumps/a.log", "../elsewhere/dumps"} {
+		j := newNightlyJob(t, "a", "org/team/b")
+		j.remove("dumps/org/team")
+		if strings.HasPrefix(inputs, "..") { // The manifest's path then leads nowhere.
+			testkit.Must(t, os.Mkdir("../elsewhere", 0o777))
+			testkit.Must(t, os.Rename("dumps", inputs))
+		}
+		j.keeps("--prune --force --max-prune 100 "+inputs).has("org/team/b may not be gone", "org is empty: mount it")
+		j.remove("dumps/org", "../elsewhere/dumps/org")
+		j.run(0, "--prune "+inputs).has("org/team/b: pruned")
+	}
+}
+
+func TestPruneOfAFoldersLastClone(t *testing.T) {
+	for _, inputs := range []string{"dumps", "--clones clones"} {
+		j := newNightlyJob(t)
+		j.commit("a", 1)
+		j.commit("org/team/b", 1)
+		j.tandem(0, dumpEveryClone)
+		j.run(0, inputs)
+		j.remove("clones/org/team")
+		j.keeps("--prune --clones clones").has("org is empty: mount it")
+		j.remove("clones/org")
+		j.tandem(0, dumpEveryClone+" --prune")
+		j.run(0, "--prune "+inputs).has("org/team/b: pruned")
+	}
+}
+
+func TestPruneSparesADumpThatStillExists(t *testing.T) {
+	j := newNightlyJob(t, "a", "b")
+	j.keeps("--prune dumps/a.log").has("its dump dumps/b.log still exists")
+	j.run(0, "--prune dumps/a.log renamed=dumps/../dumps/b.log").has("b: pruned")
+	j.run(0, "--prune --force dumps/a.log").has("renamed: pruned")
+}
+
+func TestADestroyedDumpInACloneFails(t *testing.T) {
+	for inputs, repo := range map[string]string{"dumps": "b", "both=dumps": "both", "--combine both --changeset author-day dumps": "both"} {
+		j := newNightlyJob(t)
+		testkit.NewRepo(t, "dumps")
+		j.write("dumps/a.txt", commitsLog(60))
+		j.write("dumps/b.txt", commitsLog(61))
+		j.write("dumps/LICENSE.txt", "Anyone may use this.\n")
+		j.run(0, inputs)
+		j.write("dumps/b.txt", "This was lost.\n"+commitsLog(61)[20:])
+		for range 2 {
+			j.keeps("--prune --force " + inputs).has("b.txt: line 1")
+			j.same(j.manifest(repo).Status, manifest.Failed)
+		}
+	}
 }
 
 func TestPruneSeesALinkedFolder(t *testing.T) {
@@ -205,7 +256,9 @@ func TestPruneKeepsCombinedResultsWithTheirMembers(t *testing.T) {
 	j.holds("a", "other/c", "both")
 
 	j.write("dumps/b.log", commitsLog(60))
+	j.remove("dumps/other")
 	j.run(0, "--prune "+combine)
+	j.write("dumps/other/c.log", commitsLog(60))
 	j.holds("a", "both")
 	j.run(0, "dumps")
 	j.remove("dumps/a.log", "dumps/b.log")

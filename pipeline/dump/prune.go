@@ -4,10 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +11,7 @@ import (
 	"tandem/formats/state"
 	"tandem/pipeline/internal/outcome"
 	"tandem/pipeline/internal/prune"
+	"tandem/pipeline/internal/store"
 )
 
 // DefaultMaxPrune is the percentage of the repositories that one run may prune by default.
@@ -90,35 +87,14 @@ func (d *dumper) settleGone(ctx context.Context, paths []string, clones []Clone,
 type NotPrunedError = outcome.NotPrunedError
 
 // whyHidden returns an error if the clone of this name, which was not found
-// under any of paths, may be there all the same. That is so if the way to it
-// ends in a folder that is unreadable or empty, as a mount point is without its
-// disk, or in a link, which the search does not follow.
+// under any of paths, may be there all the same.
 func whyHidden(paths []string, name string) error {
-	places := []string{name + ".git"}
-	for place := name; place != "."; place = path.Dir(place) {
-		places = append(places, place)
-	}
-	for _, top := range paths {
-		if isClone(top) {
+	for _, folder := range paths {
+		if isClone(folder) {
 			continue
 		}
-		for _, place := range places {
-			dir := filepath.Join(top, filepath.FromSlash(place))
-			info, err := os.Lstat(dir)
-			if err != nil || info.Mode().IsRegular() {
-				continue
-			}
-			entries, err := os.ReadDir(dir)
-			switch {
-			case info.Mode()&fs.ModeSymlink != 0 && errors.Is(err, fs.ErrNotExist):
-				return fmt.Errorf("%s is a link to nothing: repair it, or remove it if the clone is gone", dir)
-			case err != nil:
-				return fmt.Errorf("cannot look for the clone: %w", err)
-			case info.Mode()&fs.ModeSymlink != 0:
-				return fmt.Errorf("%s is a link, which is not searched for clones: link each clone instead", dir)
-			case len(entries) == 0:
-				return fmt.Errorf("%s is empty: mount it, or remove it if its clones are gone", dir)
-			}
+		if err := prune.WhyCloneHidden(folder, name); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -152,5 +128,12 @@ func (d *dumper) remove(ctx context.Context, name string) error {
 			return err
 		}
 	}
-	return tx.Commit()
+	if err := tx.Commit(); err != nil {
+		return err
+	}
+	// Tandem run would take an empty folder for a disk that is not mounted, and prune nothing.
+	if folder, ok := d.out.(store.Local); ok {
+		folder.RemoveEmptyParents(name)
+	}
+	return nil
 }

@@ -1,4 +1,4 @@
-// Package prune holds the limit that tandem dump and tandem run put on --prune.
+// Package prune holds the guards that tandem dump and tandem run put on --prune.
 package prune
 
 import (

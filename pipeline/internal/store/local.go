@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -177,11 +178,20 @@ func (s *localStage) temp(name string) string {
 	return path.Join(path.Dir(name), fmt.Sprintf(".%s.%08x.tandem-tmp", s.key, crc32.ChecksumIEEE([]byte(name))))
 }
 
+// create makes the file's folder only once that proves to be missing. Another
+// process may remove it again while it is empty.
 func (s *localStage) create(name string) (*os.File, error) {
-	if err := os.MkdirAll(s.root.path(path.Dir(name)), 0o777); err != nil {
-		return nil, err
+	// O_NONBLOCK means nothing for a file, but spares package os four system calls to set and clear it.
+	const flag = os.O_WRONLY | os.O_CREATE | os.O_TRUNC | syscall.O_NONBLOCK
+	for attempt := 1; ; attempt++ {
+		file, err := os.OpenFile(s.root.path(s.temp(name)), flag, 0o666)
+		if err == nil || attempt == 3 {
+			return file, err
+		}
+		if err := os.MkdirAll(s.root.path(path.Dir(name)), 0o777); ignoreMissing(err) != nil {
+			return nil, err
+		}
 	}
-	return os.Create(s.root.path(s.temp(name)))
 }
 
 // syncFile is a variable so that a test can see what reaches the disk, and when.
@@ -223,11 +233,23 @@ func (s *localStage) publish(c *change) error {
 func (s *localStage) discard(c *change) { _ = s.remove(s.temp(c.name)) }
 
 // remove also removes the file's folder if that is now empty and is named after
-// the key. Other folders are shared, and a process may be about to write there.
+// the key. Other folders are shared, and readers expect to find them.
 func (s *localStage) remove(name string) error {
 	err := os.Remove(s.root.path(name))
 	if dir := path.Dir(name); err == nil && path.Dir(dir) != "." && path.Base(dir) == s.key {
-		_ = os.Remove(s.root.path(dir) + string(filepath.Separator)) // The slash spares a link.
+		_ = s.root.removeEmptyFolder(dir)
 	}
 	return ignoreMissing(err)
+}
+
+// RemoveEmptyParents removes those folders above a name that hold nothing, but not the store's own.
+func (l Local) RemoveEmptyParents(name string) {
+	dir := path.Dir(name)
+	for dir != "." && l.removeEmptyFolder(dir) == nil {
+		dir = path.Dir(dir)
+	}
+}
+
+func (l Local) removeEmptyFolder(dir string) error {
+	return os.Remove(l.path(dir) + string(filepath.Separator)) // The slash spares a link.
 }
