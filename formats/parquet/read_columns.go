@@ -47,15 +47,6 @@ func (s *Strings) Len() int { return max(0, len(s.Offsets)-1) }
 // At returns one of the strings.
 func (s *Strings) At(i int) []byte { return s.Data[s.Offsets[i]:s.Offsets[i+1]] }
 
-// NumRows returns the number of rows in the table.
-func (r *Reader) NumRows() int64 { return r.file.NumRows() }
-
-// Has reports whether the table has a column.
-func (r *Reader) Has(name string) bool {
-	_, ok := r.file.Schema().Lookup(name)
-	return ok
-}
-
 // scanRows is the most rows of a batch. It lets all of a table's columns stay in the cache.
 const scanRows = 1024
 
@@ -121,6 +112,12 @@ func scanGroup(ctx context.Context, chunks []parquet.ColumnChunk, groupRows int6
 			return err
 		}
 		left -= int64(rows)
+	}
+	// No checksum covers the header that says how many rows a page has.
+	for i := range readers {
+		if !errors.Is(readers[i].fill(), io.ErrUnexpectedEOF) {
+			return fmt.Errorf("column %s: it does not end with the others", names[i])
+		}
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package parquet_test
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -124,15 +123,20 @@ func TestReaderSkipsRowGroups(t *testing.T) {
 	}
 }
 
-// Only the footer has no checksum.
-func TestReaderRefusesDamagedPages(t *testing.T) {
-	data, all := pairsFile(t, 6, 100, true)
-	footer := len(data) - 8 - int(binary.LittleEndian.Uint32(data[len(data)-8:]))
-	for i := range data {
+func TestNoDamageChangesTheRowsInSilence(t *testing.T) {
+	data, all := pairsFile(t, 3, 100, true)
+	if !parquet.FooterIsIntact(bytes.NewReader(data), int64(len(data))) {
+		t.Fatal("the footer does not match its checksum")
+	}
+	for bit := range 8 * len(data) {
 		damaged := slices.Clone(data)
-		damaged[i] ^= 0x15
-		if rows, _, err := readPairs(t.Context(), damaged, parquet.Filter{}); i < footer && err == nil && !slices.Equal(rows, all) {
-			t.Errorf("damage to byte %d changed the rows", i)
+		damaged[bit/8] ^= 1 << (bit % 8)
+		if !parquet.FooterIsIntact(bytes.NewReader(damaged), int64(len(damaged))) {
+			continue
+		}
+		rows, _, err := readPairs(t.Context(), damaged, parquet.Filter{})
+		if err == nil && !slices.Equal(rows, all) {
+			t.Errorf("damage to bit %d of byte %d changed the rows", bit%8, bit/8)
 		}
 	}
 }

@@ -178,5 +178,5 @@ func (w *Writer) Close() error {
 	if err != nil {
 		return err
 	}
-	return w.write(footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(magic))
+	return w.write(footerChecksum(footer), footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(magic))
 }

@@ -23,10 +23,8 @@ import (
 type folder struct {
 	store   store.Store
 	address string
-	// checkedWhole is the size up to which a table is fetched in one read and
-	// compared with its checksum. A larger one is read in place, in the parts
-	// that are needed, and its size, its structure and its pages' checksums are checked.
-	checkedWhole int64
+	// largestFetched is the size up to which a table is fetched whole.
+	largestFetched int64
 }
 
 func usagef(format string, args ...any) error {
@@ -38,7 +36,7 @@ func openFolder(address string) (folder, error) {
 	if err != nil {
 		return folder{}, &pipeline.UsageError{Err: err}
 	}
-	return folder{store: s, address: address, checkedWhole: 32 << 20}, nil
+	return folder{store: s, address: address, largestFetched: 32 << 20}, nil
 }
 
 // keys returns the keys of the folder's repositories, of which there is at least one.

@@ -1,6 +1,9 @@
 package explore
 
 import (
+	"bytes"
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -8,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"tandem/formats/manifest"
+	"tandem/formats/parquet"
 	"tandem/pipeline"
 	"tandem/scripts/testkit"
 )
@@ -32,7 +36,7 @@ func checkReadInPlace(t *testing.T, out string) {
 	f, m := sample(t, out, "all", "year")
 	whole, err := f.pageTables(t.Context(), m, pairLimits(m, 50, 1))
 	testkit.Must(t, err)
-	f.checkedWhole = 0
+	f.largestFetched = 0
 	inPlace, err := f.pageTables(t.Context(), m, pairLimits(m, 50, 1))
 	testkit.Must(t, err)
 	if diff := cmp.Diff(whole, inPlace); diff != "" || len(whole.Periods[0].Top) == 0 {
@@ -41,6 +45,37 @@ func checkReadInPlace(t *testing.T, out string) {
 }
 
 func TestLargeTablesAreReadInPlace(t *testing.T) { checkReadInPlace(t, t.TempDir()) }
+
+// The stored folder's tables have no checksum of their footers.
+func TestDamagedFootersAreRefusedInPlace(t *testing.T) {
+	fresh := t.TempDir()
+	sample(t, fresh, "all")
+	stored := t.TempDir()
+	testkit.Must(t, os.CopyFS(stored, os.DirFS(filepath.Join(testkit.Root(), "testdata", "format1", "out"))))
+	for _, out := range []string{fresh, stored} {
+		f, err := openFolder(out)
+		testkit.Must(t, err)
+		f.largestFetched = 0
+		keys, err := f.keys(t.Context())
+		testkit.Must(t, err)
+		m, err := f.manifest(t.Context(), keys[0])
+		testkit.Must(t, err)
+		open := func() error {
+			return f.read(t.Context(), m, manifest.PairsTable, func(*parquet.Reader) error { return nil })
+		}
+		testkit.Must(t, open())
+
+		// The last "all" is in the statistics of the periods, by which a query skips rows.
+		name := filepath.Join(out, manifest.PairsTable.Path(keys[0]))
+		data, err := os.ReadFile(name)
+		testkit.Must(t, err)
+		copy(data[bytes.LastIndex(data, []byte("all")):], "zzz")
+		testkit.Must(t, os.WriteFile(name, data, 0o600))
+		if err := open(); !errors.Is(err, errDamaged) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
 
 func TestS3(t *testing.T) {
 	server := testkit.StartS3(t)

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,9 +43,14 @@ func (f folder) read(ctx context.Context, m *manifest.Manifest, table manifest.T
 	return err
 }
 
+var errDamaged = errors.New("it is damaged or does not match its manifest")
+
 // check returns a reader of file, unless it is not the one that the manifest records.
+//
+// A small table is fetched in one read. A large one is read in place, in the parts
+// that are needed, and the checksums of its footer and pages vouch for those. If its
+// footer has no checksum, or the wrong one, the manifest's checksum decides.
 func (f folder) check(ctx context.Context, file io.Reader, want manifest.File) (*parquet.Reader, error) {
-	errDamaged := errors.New("it is damaged or does not match its manifest")
 	info, err := f.store.Stat(ctx, want.Path)
 	if err != nil {
 		return nil, err
@@ -52,9 +58,12 @@ func (f folder) check(ctx context.Context, file io.Reader, want manifest.File) (
 	if info.Size != want.Size {
 		return nil, errDamaged
 	}
-	at, seekable := file.(io.ReaderAt)
-	if seekable && want.Size > f.checkedWhole {
-		return parquet.NewReader(at, want.Size)
+	inPlace := file.(io.ReaderAt)
+	if want.Size > f.largestFetched {
+		if !parquet.FooterIsIntact(inPlace, want.Size) && !publish.Matches(ctx, f.store, want.Path, want) {
+			return nil, cmp.Or(context.Cause(ctx), errDamaged)
+		}
+		return parquet.NewReader(inPlace, want.Size)
 	}
 	data := make([]byte, want.Size)
 	var digest publish.Digest
