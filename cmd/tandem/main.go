@@ -54,7 +54,10 @@ func main() {
 func tandem(ctx context.Context, args []string, std streams) int {
 	root := newRootCommand(std)
 	root.SetArgs(append([]string{}, args...)) // For nil, cobra would read os.Args.
-	err := root.ExecuteContext(ctx)
+	err := refuseSingleDashes(root, args)
+	if err == nil {
+		err = root.ExecuteContext(ctx)
+	}
 	if err == nil {
 		return exitOK
 	}

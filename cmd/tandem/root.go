@@ -84,6 +84,64 @@ func refuseUnknownCommand(root *cobra.Command, args []string) error {
 	return usagef("unknown command %q; see tandem --help", args[0])
 }
 
+// refuseSingleDashes finds a long flag that was typed with one dash. Left to
+// pflag, "-out x" would mean the folder "ut" and the input "x".
+func refuseSingleDashes(root *cobra.Command, args []string) error {
+	cmd, args, err := root.Find(args)
+	if err != nil {
+		return err
+	}
+	cmd.InitDefaultHelpFlag()
+	flags := cmd.Flags()
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		typed, _, hasValue := strings.Cut(args[i], "=")
+		var flag *pflag.Flag
+		switch {
+		case strings.HasPrefix(typed, "--"):
+			flag = flags.Lookup(typed[2:])
+		case isDashedWord(typed):
+			flag = lastShorthand(flags, typed[1:])
+			if flag == nil {
+				return explainSingleDash(cmd, typed)
+			}
+		case cmd == root:
+			return nil // The rest belongs to an unknown command, or to a shell that asks for completions.
+		}
+		if flag != nil && flag.NoOptDefVal == "" && !hasValue {
+			i++ // The next argument is its value.
+		}
+	}
+	return nil
+}
+
+// isDashedWord is true of -q and -max-files, and false of -o./out.
+func isDashedWord(arg string) bool {
+	word, dashed := strings.CutPrefix(arg, "-")
+	return dashed && word != "" && !strings.ContainsFunc(word, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') })
+}
+
+// lastShorthand returns the last flag of letters such as "qo", or nil if they are not all flags.
+func lastShorthand(flags *pflag.FlagSet, letters string) *pflag.Flag {
+	var last *pflag.Flag
+	for _, letter := range letters {
+		if last != nil && last.NoOptDefVal == "" {
+			return nil // The other letters would be its value.
+		}
+		last = flags.ShorthandLookup(string(letter))
+		if last == nil {
+			return nil
+		}
+	}
+	return last
+}
+
+func explainSingleDash(cmd *cobra.Command, typed string) error {
+	if near := config.Nearest(typed[1:], flagNames(cmd.Flags())); near != "" {
+		return usagef("unknown flag %s; did you mean --%s, with two dashes?", typed, near)
+	}
+	return usagef("unknown flag %s; a long flag takes two dashes, and a short one takes a space before its value; see %s --help", typed, cmd.CommandPath())
+}
+
 // wantedValues says what pflag's types take, since its own errors quote Go's parsers.
 var wantedValues = map[string]string{
 	"bool":     "true or false",
@@ -100,11 +158,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		return refuseUnknownCommand(cmd, cmd.Flags().Args())
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		typed := unknown.GetSpecifiedName()
-		if letters := unknown.GetSpecifiedShortnames(); letters != "" {
-			typed = letters // As in -top, with one dash.
-		}
-		if near := config.Nearest(typed, flagNames(cmd.Flags())); near != "" {
+		if near := config.Nearest(unknown.GetSpecifiedName(), flagNames(cmd.Flags())); near != "" {
 			return usagef("%w; did you mean --%s?", err, near)
 		}
 	}
