@@ -17,7 +17,7 @@ const FormatVersion = 2
 // RulesVersion is the version of the counting rules. Raise it with any change
 // that gives other outputs for the same inputs and options, so that the next run
 // rebuilds what is stored. A manifest without one has version 0.
-const RulesVersion = 1
+const RulesVersion = 2
 
 // ErrNewer marks a manifest written by a later release.
 var ErrNewer = errors.New("written by a newer Tandem")

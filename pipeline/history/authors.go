@@ -51,32 +51,31 @@ func address(author string) string {
 
 // botSigns are the expressions that looksLikeBot applies. All but camelCase are for lower case.
 type botSigns struct {
-	anywhere, name, user, camelCase, oneWord, surname, job *regexp.Regexp
+	certain, service, user, job, camelCase, surname, freeMail *regexp.Regexp
 }
 
 var compileBotSigns = sync.OnceValue(func() *botSigns {
 	return &botSigns{
-		// In the name or the address.
-		anywhere: regexp.MustCompile(`\[bot\]|[-_](ro)?bot( <|@)|\b(dependabot|renovate(bot)?|greenkeeper(io)?|github[- ]actions?)\b|<actions?@github\.com`),
+		// In the name, or in the address up to its @. A service's domain is also that of its staff.
+		certain: regexp.MustCompile(`\[bot\]|\b(dependabot|renovate(bot)?|greenkeeper(io)?|imgbot(app)?|github[- ]actions?)\b`),
 		// The whole name.
-		name: regexp.MustCompile(`^((github )?copilot|bors|mergify|zuul|(hosted )?weblate|teamcity|(travis|gitlab|circle|pre-commit)[- ]?ci|(ro)?bot)$`),
-		// The whole address up to its @.
-		user:      regexp.MustCompile(`^(\d+\+)?((ro)?bot|copilot|bors|buildbot|teamcity|gitlab-ci)$`),
-		camelCase: regexp.MustCompile(`^\S*[a-z0-9](Bot|Robot)$`),
-		// A name such as jekyllbot, unless it ends as Talbot, Abbot, Cabot or Barbot do.
-		oneWord: regexp.MustCompile(`^\S+bot$`),
-		surname: regexp.MustCompile(`(tal|ab|ar|[aeiou])bot$`),
+		service: regexp.MustCompile(`^((github )?copilot|bors|mergify|zuul|(hosted )?weblate|teamcity|(travis|gitlab|circle|pre-commit)[- ]?ci|(.*[-_])?(ro)?bot)$`),
+		// The address up to its @.
+		user: regexp.MustCompile(`^((.*[-_+])?(ro)?bot|buildbot|teamcity|gitlab-ci|jenkins([-_.].*)?)$`),
 		// A word for what a machine does.
 		job: regexp.MustCompile(`\b(ci|cd|git|docs|sync|server|agent|user|admin|merge|release|build|deploy|publish|update|test|` +
-			`format|translation|automation|infra|pipeline|service|github|gitlab)(s|r|er)?(bot)?\b|lint\b`),
+			`format|whitespace|translation|automation|infra|pipeline|service|github|gitlab)(s|r|er)?(bot)?\b|lint\b`),
+		camelCase: regexp.MustCompile(`[a-z0-9](Bot|Robot)$`),
+		// These are the endings of Talbot, Abbot, Barbot, Cabot and Guilbot.
+		surname: regexp.MustCompile(`(tal|ab|ar|uil|[aeiouy])bot$`),
+		// The domains at which anybody can have an address.
+		freeMail: regexp.MustCompile(`^(gmail|googlemail|outlook|hotmail|yahoo|icloud|protonmail|proton)\.`),
 	}
 })
 
-// looksLikeBot judges "name <e-mail>". Bot and Jenkins are also surnames, and
-// other surnames end in "bot", so these words alone are not enough. A name with
-// one of them is a machine's if it also tells a job, as "Release Bot" and
-// "Jenkins CI" do. Otherwise "Jan Bot" is a person if the address is made from
-// that name, and "Amy Jenkins" always is.
+// looksLikeBot judges "name <e-mail>". Bot and Jenkins are also surnames, other
+// surnames end in "bot", and people pick addresses such as robot@. So each of
+// these needs a second sign, and an author who could be either is a person.
 func looksLikeBot(author string) bool {
 	lower := strings.ToLower(author)
 	if !mayBeBot(lower) {
@@ -85,25 +84,34 @@ func looksLikeBot(author string) bool {
 	signs := compileBotSigns()
 	spelled, _ := splitAuthor(author)
 	name, email := splitAuthor(lower)
-	user, _, _ := strings.Cut(email, "@")
-	if signs.anywhere.MatchString(lower) || signs.name.MatchString(name) || signs.user.MatchString(user) || signs.camelCase.MatchString(spelled) {
+	user, domain, _ := strings.Cut(email, "@")
+	isWorkflow := domain == "github.com" && strings.HasPrefix(user, "action")
+	if isWorkflow || signs.certain.MatchString(name+" <"+user) || signs.service.MatchString(name) {
 		return true
 	}
 
 	words := strings.FieldsFunc(name, func(r rune) bool { return r == ' ' || r == ',' || r == '-' || r == '_' })
 	hasJob := signs.job.MatchString(strings.Join(words, " "))
-	jenkinsAddress := user == "jenkins" || strings.HasPrefix(user, "jenkins") && signs.job.MatchString(user)
+	hasFreeMail := signs.freeMail.MatchString(domain)
+	hasBotAddress := signs.user.MatchString(user) && !hasFreeMail
 	switch {
-	case len(words) == 0:
-		return jenkinsAddress
-	case words[len(words)-1] == "bot" || words[len(words)-1] == "robot":
-		return hasJob || strings.HasSuffix(spelled, " bot") || !isMadeFrom(user, words)
-	case strings.Contains(name, "jenkins") && len(words) > 1:
+	case strings.HasSuffix(name, " bot"): // "Jan Bot" is a person if the address is made from that name.
+		return hasJob || hasBotAddress || strings.HasSuffix(spelled, " bot") || !isMadeFrom(user, words)
+	case strings.HasSuffix(name, " robot"):
+		return hasJob || hasBotAddress
+	case len(words) > 1 && strings.Contains(name, "jenkins"):
 		return hasJob
-	case signs.oneWord.MatchString(name):
-		return hasJob || !signs.surname.MatchString(name)
+	case len(words) == 1 && strings.HasSuffix(name, "bot"):
+		if hasJob || hasBotAddress {
+			return true
+		}
+		if hasFreeMail && !strings.Contains(user, "bot") {
+			return false // It is the nickname of whoever has that address.
+		}
+		hasOwnDomain := !hasFreeMail && domain != "users.noreply.github.com"
+		return !signs.surname.MatchString(name) || hasOwnDomain && signs.camelCase.MatchString(spelled)
 	}
-	return jenkinsAddress
+	return hasBotAddress && (hasJob || name == "" || name == user || strings.HasPrefix(user, "jenkins") && signs.job.MatchString(user))
 }
 
 // mayBeBot rules out nearly every author of a history without a regular expression.

@@ -39,9 +39,10 @@ func TestBots(t *testing.T) {
 		"dependabot[bot] <1+dependabot[bot]@example.com>", "k8s-ci-robot <ci@example.com>", "Renovate Bot <bot@example.com>",
 		"github-actions <a@example.com>", "GitHub Action <action@github.com>", "Orchard Release Bot <orchard@example.org>",
 		"Release Bot <release.bot@example.org>", "Orchard Bot <team@example.org>", "OrchardBot <team@example.org>",
-		"orchard bot <orchardbot@example.org>", "orchardbot <team@example.org>", "Orchard Robot <contact@example.org>",
+		"orchard bot <orchardbot@example.org>", "orchardbot <team@example.org>", "Orchard Whitespace Robot <contact@example.org>",
 		"Jenkins <jenkins@build-03>", "Orchard Builder <jenkins@example.org>", " <jenkins@example.org>", "Jenkins CI <ci@example.org>",
 		"Orchard <jenkins-ci@example.org>", "Copilot <1+Copilot@users.noreply.github.com>", "GitHub Copilot <a@example.org>", "bors <bors@example.org>",
+		"Orchard Bot <orchard-bot@users.noreply.github.com>", "Orchard Builder <robot@example.org>", "MangoBot <team@example.org>",
 	} {
 		if !looksLikeBot(author) {
 			t.Errorf("%s is not taken for a bot", author)
@@ -52,6 +53,8 @@ func TestBots(t *testing.T) {
 		"talbot <a@example.com>", "Talbot <a@example.com>", "ANN TALBOT <a@example.com>", "Abbot <a@robot.example>", "mchabot <a@example.com>",
 		"Amy Jenkins <jenkins@example.org>", "Jenkins, Amy <jenkins@example.org>", "Amy Jenkins-Lee <amy@example.org>",
 		"Jenkins <amy@jenkins.example>", "ajenkins <ajenkins@example.org>", "Ben Ito <ben@thoughtbot.example>", "Botond Kiss <botond@example.org>",
+		"Ada Lind <robot@lind.example>", "Ada <lind-bot@users.noreply.github.com>", "Ada Lind <ada@dependabot.com>", "Ada Bors <bors@example.org>",
+		"Jan Bot <jan-bot@protonmail.example>", "bimbot <ada@gmail.example>", "McCoyBot <1+McCoyBot@users.noreply.github.com>", "Mr Robot <a@example.org>",
 	} {
 		if looksLikeBot(author) {
 			t.Errorf("%s is taken for a bot", author)
