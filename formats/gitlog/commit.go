@@ -1,5 +1,7 @@
 package gitlog
 
+import "strings"
+
 // A Commit is one header and its listing. A [Log] has the rest of it.
 type Commit struct {
 	// Time is the date that [Options.Date] chose, in Unix seconds. A date
@@ -15,7 +17,8 @@ type Commit struct {
 	// empty string, unless [Options] asked for it.
 	Author, Ticket, Subject int32
 	// Subtree numbers, in [Log.Subtrees], the folder in the git-subtree-dir
-	// trailer of a merge, or of a root in a dump that shows parents.
+	// trailer of a merge, or of a root in a dump that shows parents. A merge
+	// with a folder for each parent has them all there, with NUL between them.
 	Subtree int32
 	// Line is where a one-line header stands in the dump, and 0 for git's own.
 	Line int32
@@ -45,6 +48,24 @@ func (c *Commit) Empty() bool { return c.changes.from == c.changes.to }
 
 // Day returns the commit's UTC day, counted from 1970.
 func (c *Commit) Day() int32 { return dayOf(c.Time) }
+
+// ParentFolder returns the folder under which a merge put the files of its i-th
+// parent, counted from 0, or "" if its message names none. The trailer
+// "git-subtree-dir: FOLDER" speaks for all parents but the first. Where that is
+// not enough, tandem dump writes "tandem-parent-dir: N FOLDER", with N from 1.
+func (l *Log) ParentFolder(c *Commit, i int) string {
+	if c.Subtree == 0 {
+		return ""
+	}
+	folders := strings.Split(l.Subtrees.At(c.Subtree), "\x00")
+	switch {
+	case len(folders) == 1 && i > 0:
+		return folders[0]
+	case len(folders) > 1 && i < len(folders):
+		return folders[i]
+	}
+	return ""
+}
 
 // A Change is a path's number and what a commit did to it.
 type Change uint32

@@ -2,6 +2,8 @@ package gitlog
 
 import (
 	"bytes"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -323,23 +325,40 @@ func appendUnindented(dst, message []byte) []byte {
 	return bytes.TrimSuffix(dst, newline)
 }
 
-// setSubtree keeps the folder of a message's last git-subtree-dir trailer.
+// setSubtree keeps the folder of a message's last git-subtree-dir trailer, or
+// else those of its tandem-parent-dir trailers. See [Log.ParentFolder].
 func (p *parser) setSubtree(c *Commit, message []byte) {
-	const trailer = "git-subtree-dir:"
 	if !bytes.Contains(message, []byte("-dir:")) { // A search for a rare first byte is far faster.
 		return
 	}
-	for line := range bytes.Lines(message) {
-		value, ok := bytes.CutPrefix(line, []byte(indent+trailer))
-		if !ok {
-			continue
+	subtree := ""
+	byParent := make([]string, p.parentCount(c))
+	for line := range strings.Lines(string(message)) {
+		key, value, _ := strings.Cut(line, ":")
+		switch key {
+		case indent + "git-subtree-dir":
+			subtree = trailerFolder(value)
+		case indent + "tandem-parent-dir":
+			number, folder, _ := strings.Cut(strings.TrimSpace(value), " ")
+			n, _ := strconv.Atoi(number)
+			if 1 <= n && n <= len(byParent) {
+				byParent[n-1] = trailerFolder(folder)
+			}
 		}
-		folder := string(bytes.TrimSpace(value))
-		if unquoted, ok := Unquote(folder); ok {
-			folder = unquoted
-		}
-		folder = strings.TrimRight(strings.TrimPrefix(folder, "./"), "/")
-		p.out.subtrees = append(p.out.subtrees, folder)
+	}
+	if subtree == "" && slices.ContainsFunc(byParent, func(folder string) bool { return folder != "" }) {
+		subtree = strings.Join(byParent, "\x00")
+	}
+	if subtree != "" {
+		p.out.subtrees = append(p.out.subtrees, subtree)
 		c.Subtree = int32(len(p.out.subtrees))
 	}
+}
+
+func trailerFolder(value string) string {
+	folder := strings.TrimSpace(value)
+	if unquoted, ok := Unquote(folder); ok {
+		folder = unquoted
+	}
+	return strings.TrimRight(strings.TrimPrefix(folder, "./"), "/")
 }

@@ -19,7 +19,7 @@ type commit struct {
 	time int64
 	// root stands for the commit that is reached by following first parents to their end.
 	root shortID
-	// joinsRoots is set for a merge of two parents that have different roots.
+	// joinsRoots is set for a merge of parents that have different roots.
 	joinsRoots bool
 }
 
@@ -149,7 +149,7 @@ func setRoots(commits []commit, roots map[shortID]shortID) {
 		if len(c.parents) > 0 {
 			c.root = rootOf(c.parents[0])
 		}
-		c.joinsRoots = len(c.parents) == 2 && rootOf(c.parents[1]) != c.root
+		c.joinsRoots = slices.ContainsFunc(c.parents, func(parent string) bool { return rootOf(parent) != c.root })
 		roots[shorten(c.id)] = c.root
 	}
 }

@@ -5,11 +5,12 @@ package dump
 // change to lexer.c where the head has vendor/parser/lexer.c. git subtree add
 // says where they went in a git-subtree-dir trailer. Later pulls, git merge -s
 // subtree and git read-tree --prefix do not, and this file finds those merges
-// and adds the trailer.
+// and adds the trailer. It can speak only of one folder, and never of the first
+// parent, so any other import gets a tandem-parent-dir trailer for each parent.
 //
-// Only a merge of two histories with different roots can be one, and those are
-// few. Each folder that such a merge changed is compared with the top of the
-// merged parent. The folder gets a point for each name in common that has the
+// Only a merge of histories with different roots can be one, and those are few.
+// For each parent, every folder that the merge changed is compared with the top
+// of that parent. The folder gets a point for each name in common that has the
 // same content, and one for each that the merge changed. The top of the merge
 // competes too and wins ties, so an ordinary merge of unrelated histories is left
 // alone. The folder with most points is the answer, provided that it has most of
@@ -26,23 +27,41 @@ import (
 	"strings"
 )
 
+// importRules is the version of the rules above. Raising it remakes the stored dumps.
+const importRules = 2
+
 const subtreeTrailer = "\n    git-subtree-dir: "
 
-// importTrailer returns the lines to add to entry, the text of a commit, if
+// importTrailers returns the lines to add to entry, the text of a commit, if
 // that commit is an import and does not say so.
-func importTrailer(trees *treeReader, c commit, entry []byte) (string, error) {
+func importTrailers(trees *treeReader, c commit, entry []byte) (string, error) {
 	if !c.joinsRoots || bytes.Contains(entry, []byte(subtreeTrailer)) {
 		return "", nil
 	}
-	folder, err := importFolder(trees, c)
-	if err != nil || folder == "" {
-		return "", err
+	trailers := ""
+	for i, parent := range c.parents {
+		other := c.parents[0]
+		if i == 0 {
+			other = c.parents[1]
+		}
+		folder, err := importFolder(trees, c.id, parent, other)
+		switch {
+		case err != nil:
+			return "", err
+		case folder == "":
+		case i == 1 && len(c.parents) == 2 && trailers == "":
+			trailers = subtreeTrailer + quote(folder)
+		default:
+			trailers += fmt.Sprintf("\n    tandem-parent-dir: %d %s", i+1, quote(folder))
+		}
 	}
-	trailer := subtreeTrailer + quote(folder) + "\n"
+	if trailers == "" {
+		return "", nil
+	}
 	if bytes.Contains(entry, []byte("\n    ")) { // Git indents a blank line within a message.
-		trailer = "    " + trailer
+		trailers = "    " + trailers
 	}
-	return trailer, nil
+	return trailers + "\n", nil
 }
 
 // needsEscape finds what would not survive in a trailer as it is.
@@ -57,14 +76,14 @@ func quote(folder string) string {
 	return `"` + escaped + `"`
 }
 
-// importFolder returns the folder under which a merge put its second parent, or
-// "" if that is the top.
-func importFolder(trees *treeReader, merge commit) (string, error) {
-	top, err := readFolderChange(trees, "", merge.parents[0], merge.id)
+// importFolder returns the folder under which a merge put one of its parents, or
+// "" if that is the top. What the merge changed is judged against the other parent.
+func importFolder(trees *treeReader, merge, parent, other string) (string, error) {
+	top, err := readFolderChange(trees, "", other, merge)
 	if err != nil || len(top.changedFolders()) == 0 {
 		return "", err
 	}
-	merged, err := trees.read(merge.parents[1])
+	merged, err := trees.read(parent)
 	if err != nil {
 		return "", err
 	}
@@ -139,7 +158,7 @@ func countFiles(trees *treeReader, folder, merged tree) (shared, total int, err 
 	return shared, total, nil
 }
 
-// A folderChange is one folder in a merge's first parent and in the merge.
+// A folderChange is one folder in a parent of a merge and in the merge.
 type folderChange struct {
 	path          string // It ends in a slash, unless it is the top.
 	before, after tree

@@ -10,7 +10,7 @@ import (
 	"tandem/scripts/testkit"
 )
 
-var trailer = regexp.MustCompile(`(?m)^    git-subtree-dir: (.*)$`)
+var trailer = regexp.MustCompile(`(?m)^    (?:git-subtree|tandem-parent)-dir: (.*)$`)
 
 // importedFolders returns the folders in the dump's trailers, newest first.
 func (j *job) importedFolders() string {
@@ -121,6 +121,64 @@ func TestImportOfTheSourcesAlone(t *testing.T) {
 	j.repo.Commit("Merge the library into the engine")
 	j.run()
 	same(t, "engine", j.importedFolders())
+}
+
+// mergeUnder merges branches into main, which is the first, each under its folder.
+func (j *job) mergeUnder(branches, folders []string) {
+	commitTree := []string{"commit-tree", "-m", "Join the projects"}
+	j.repo.Git("read-tree", "--empty")
+	for i, branch := range branches {
+		j.repo.Git("read-tree", "--prefix="+folders[i], branch)
+		commitTree = append(commitTree, "-p", branch)
+	}
+	merge := j.repo.Git(append(commitTree, strings.TrimSpace(j.repo.Git("write-tree")))...)
+	j.repo.Git("read-tree", "main")
+	j.repo.Git("reset", "--hard", strings.TrimSpace(merge))
+}
+
+func TestImportsOfAnyParent(t *testing.T) {
+	for want, c := range map[string]struct{ branches, folders []string }{
+		"2 lib, 3 vendor/my tool": {[]string{"main", "library", "tool"}, []string{"", "lib/", "vendor/my tool/"}},
+		"3 tool":                  {[]string{"main", "notes", "tool"}, []string{"", "", "tool/"}},
+		"1 app":                   {[]string{"main", "library"}, []string{"app/", ""}},
+		"1 app, 2 lib":            {[]string{"main", "library"}, []string{"app/", "lib/"}},
+		"1 a, 2 b, 3 c":           {[]string{"main", "library", "tool"}, []string{"a/", "b/", "c/"}},
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			j := withLibrary(t)
+			j.repo.Git("switch", "-q", "--orphan", "tool")
+			j.repo.Commit("tool", "README", "src/tool.c")
+			j.repo.Git("switch", "-q", "--orphan", "notes")
+			j.repo.Commit("notes", "NOTES")
+			j.commitOn("main", "src/main.c")
+			j.run()
+			j.mergeUnder(c.branches, c.folders)
+			j.repo.Commit("after the merge", "Makefile", c.folders[0]+"src/main.c")
+			j.run()
+			j.matchesFreshDump()
+			same(t, want, j.importedFolders())
+			same(t, strings.Split(strings.TrimSpace(j.repo.Git("ls-files")), "\n"), j.countedFiles())
+		})
+	}
+}
+
+// One branch is merged with the paths that it always had. The other takes on the move first.
+func TestBranchesFromBeforeAMove(t *testing.T) {
+	t.Parallel()
+	j := withLibrary(t)
+	for branch, file := range map[string]string{"old": "README", "updated": "src/main.c"} {
+		j.repo.Git("branch", branch)
+		j.commitOn(branch, file)
+	}
+	j.mergeUnder([]string{"main", "library"}, []string{"app/", "lib/"})
+	j.repo.Merge("old")
+	j.repo.Git("switch", "-q", "updated")
+	j.repo.Merge("main")
+	j.commitOn("updated", "app/src/main.c")
+	j.repo.Merge("updated")
+	j.run()
+	same(t, strings.Fields(j.repo.Git("ls-files")), j.countedFiles())
 }
 
 func TestOrdinaryMergesAreNoImports(t *testing.T) {

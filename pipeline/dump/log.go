@@ -114,14 +114,14 @@ func (p logPrinter) printBatch(ctx context.Context, batch *commitBatch) error {
 	var text []byte
 	done := 0
 	return p.entries(ctx, batch.commits, func(entry []byte) error {
-		trailer, err := importTrailer(trees, batch.commits[done], entry)
+		trailers, err := importTrailers(trees, batch.commits[done], entry)
 		if err != nil {
 			return err
 		}
 		done++
 		batch.listsFiles = batch.listsFiles || statusLine.Match(entry)
 		text = append(text, entry...)
-		text = append(text, trailer...)
+		text = append(text, trailers...)
 		endsBatch := done == len(batch.commits)
 		if !endsBatch || !batch.last {
 			text = append(text, '\n')

@@ -53,7 +53,7 @@ func takeSnapshot(ctx context.Context, repo repository, opts RepoOptions, gitVer
 		source: source{
 			Head:         head,
 			ExactRenames: opts.ExactRenames,
-			Command:      checksum(fmt.Append(nil, gitVersion, settings, logFlags)),
+			Command:      checksum(fmt.Append(nil, gitVersion, settings, logFlags, importRules)),
 			Shallow:      checksum(shallow),
 			Grafts:       checksum(append(grafts, replacements...)),
 			Attributes:   checksum(attributes),

@@ -12,6 +12,9 @@ import (
 // that folder. Only the trailer "git-subtree-dir: FOLDER" tells, on the merge or,
 // after --squash, on the root that holds the squashed files. The commits that a
 // later pull brings in have no trailer, and share the folder of their first parents.
+//
+// A merge may also put each of its parents under a folder, even the first. Its
+// main parent is then the first that stays at the top, and stands in for the first.
 
 // An imported is a folder that some commits belong under.
 type imported struct {
@@ -60,26 +63,16 @@ func findImports(g *graph.Graph) (imports []imported, importOf []int32) {
 	if g.Log.Subtrees.Len() <= 1 {
 		return nil, importOf
 	}
-	roots := firstParentRoots(g)
-	var stack []int32
-	for _, commit := range g.Order {
-		folder, parents := g.Log.Subtrees.At(g.Commits[commit].Subtree), g.Parents(commit)
-		switch {
-		case folder == "":
-			continue
-		case len(parents) == 0:
-			imports = append(imports, imported{folder, graph.None})
-			stack = append(stack, commit)
-		default:
-			imports = append(imports, imported{folder, commit})
-			stack = append(stack, parents[1:]...)
-		}
-		// A message may only quote a trailer, so an import never takes in the
-		// history that it was merged into, nor the head's own.
+	mainParents, roots := mainLines(g)
+	// A message may only quote a trailer, so an import never takes in the
+	// history that it was merged into, nor the head's own.
+	add := func(folder string, merge, tip int32) {
+		imports = append(imports, imported{folder, merge})
+		stack := []int32{tip}
 		for len(stack) > 0 {
 			next := stack[len(stack)-1]
 			stack = stack[:len(stack)-1]
-			if next == graph.None || importOf[next] != none || roots[next] == roots[g.Head] || next != commit && roots[next] == roots[commit] {
+			if next == graph.None || importOf[next] != none || roots[next] == roots[g.Head] || merge != graph.None && roots[next] == roots[merge] {
 				continue
 			}
 			importOf[next] = int32(len(imports) - 1)
@@ -87,23 +80,54 @@ func findImports(g *graph.Graph) (imports []imported, importOf []int32) {
 		}
 	}
 	for _, commit := range g.Order {
-		if parent := g.FirstParent(commit); importOf[commit] == none && parent != graph.None {
+		c := &g.Commits[commit]
+		if c.Subtree != 0 && len(g.Parents(commit)) == 0 {
+			add(g.Log.Subtrees.At(c.Subtree), graph.None, commit)
+		}
+		for i, parent := range g.Parents(commit) {
+			if folder := g.Log.ParentFolder(c, i); folder != "" {
+				add(folder, commit, parent)
+			}
+		}
+	}
+	for _, commit := range g.Order {
+		if parent := mainParents[commit]; importOf[commit] == none && parent != graph.None {
 			importOf[commit] = importOf[parent]
 		}
 	}
 	return imports, importOf
 }
 
-// firstParentRoots returns, for each commit, where its line of first parents ends.
-func firstParentRoots(g *graph.Graph) []int32 {
-	roots := make([]int32, len(g.Commits))
+// mainLines returns each commit's main parent, and where its line of those ends.
+func mainLines(g *graph.Graph) (mainParents, roots []int32) {
+	mainParents = slices.Repeat([]int32{graph.None}, len(g.Commits))
+	roots = make([]int32, len(g.Commits))
+	// moves has the root of each line that was moved as a first parent, and that
+	// of the merge. An older branch of the line takes on the move when it merges it.
+	type move struct{ from, to int32 }
+	moves := map[move]bool{}
 	for _, commit := range g.Order {
+		first := g.FirstParent(commit)
+		main := int32(graph.None)
+		for i, parent := range g.Parents(commit) {
+			if parent == graph.None || g.Log.ParentFolder(&g.Commits[commit], i) != "" {
+				continue
+			}
+			isFirstAtTop := main == graph.None && first != graph.None
+			if isFirstAtTop || main != graph.None && moves[move{roots[main], roots[parent]}] {
+				main = parent
+			}
+		}
+		mainParents[commit] = main
 		roots[commit] = commit
-		if parent := g.FirstParent(commit); parent != graph.None {
-			roots[commit] = roots[parent]
+		if main != graph.None {
+			roots[commit] = roots[main]
+		}
+		if main != first && roots[first] != roots[commit] {
+			moves[move{roots[first], roots[commit]}] = true
 		}
 	}
-	return roots
+	return mainParents, roots
 }
 
 func moveUnder(folder string, changes []gitlog.Change, paths *gitlog.Names) {
