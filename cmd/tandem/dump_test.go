@@ -131,7 +131,7 @@ func TestDumpPrunesNothingThatMayBeOutOfReach(t *testing.T) {
 		"is empty":        func() error { return os.Mkdir("clones/org", 0o777) },
 		"link to nothing": func() error { return os.Symlink("../nowhere", "clones/org") },
 		"not searched":    func() error { return os.Symlink("../disk", "clones/org") },
-		"too many levels":     func() error { return os.Symlink("org", "clones/org") },
+		"too many levels": func() error { return os.Symlink("org", "clones/org") },
 	} {
 		t.Run(want, func(t *testing.T) {
 			dumpedClones(t, "org/api", "gone", "web")

@@ -26,6 +26,7 @@ import (
 
 	"tandem/formats/manifest"
 	"tandem/formats/state"
+	"tandem/pipeline/internal/publish"
 	"tandem/pipeline/internal/store"
 )
 
@@ -62,13 +63,10 @@ type header struct {
 
 func checksum(data []byte) string { return fmt.Sprintf("%016x", xxh3.Hash(data)) }
 
-// fileChecksum returns the checksum of a whole dump, as a manifest has it.
-func fileChecksum(hash *xxh3.Hasher) string { return fmt.Sprintf("xxh128:%x", hash.Sum128().Bytes()) }
-
 // A dumpWriter writes a dump. Its buffer keeps the first error for close.
 type dumpWriter struct {
 	buffer *bufio.Writer
-	hash   *xxh3.Hasher
+	digest publish.Digest
 }
 
 func newDumpWriter(w io.Writer, h header, index commitIndex) (*dumpWriter, error) {
@@ -76,14 +74,14 @@ func newDumpWriter(w io.Writer, h header, index commitIndex) (*dumpWriter, error
 	if err != nil {
 		return nil, err
 	}
-	d := &dumpWriter{buffer: bufio.NewWriterSize(w, bufferSize), hash: xxh3.New()}
+	d := &dumpWriter{buffer: bufio.NewWriterSize(w, bufferSize)}
 	d.writeNote(text)
 	d.writeNote(index)
 	return d, nil
 }
 
 func (d *dumpWriter) write(data []byte) error {
-	_, _ = d.hash.Write(data)
+	_, _ = d.digest.Write(data)
 	_, err := d.buffer.Write(data)
 	return err
 }
@@ -101,8 +99,8 @@ func (d *dumpWriter) writeFrame(frame []byte) error {
 
 // close ends the dump and returns its checksum.
 func (d *dumpWriter) close() (string, error) {
-	d.writeNote(d.hash.Sum(nil))
-	return fileChecksum(d.hash), d.buffer.Flush()
+	d.writeNote(d.digest.Sum64())
+	return d.digest.Checksum(), d.buffer.Flush()
 }
 
 // A storedDump is a dump that an earlier run left, and that was found whole.
@@ -122,9 +120,9 @@ func readDump(ctx context.Context, out store.Store, repo string, visit func(fram
 		return nil, err
 	}
 	defer file.Close()
-	hash := xxh3.New()
+	var digest publish.Digest
 	buffer := bufio.NewReaderSize(file, bufferSize)
-	r := &noteReader{from: io.TeeReader(buffer, hash)}
+	r := &noteReader{from: io.TeeReader(buffer, &digest)}
 
 	dump := &storedDump{empty: true}
 	dump.header, err = r.header(repo)
@@ -139,7 +137,7 @@ func readDump(ctx context.Context, out store.Store, repo string, visit func(fram
 		dump.index = bytes.Clone(index)
 	}
 	for {
-		hashSoFar := hash.Sum(nil)
+		hashSoFar := digest.Sum64()
 		note, err := r.note()
 		if err != nil {
 			return nil, err
@@ -149,7 +147,7 @@ func readDump(ctx context.Context, out store.Store, repo string, visit func(fram
 			if !errors.Is(err, io.EOF) || !bytes.Equal(note, hashSoFar) {
 				return nil, errDamaged
 			}
-			dump.checksum = fileChecksum(hash)
+			dump.checksum = digest.Checksum()
 			return dump, nil
 		}
 		frame, err := r.next(binary.LittleEndian.Uint32(note))

@@ -8,6 +8,7 @@ package publish
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,8 +19,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/zeebo/xxh3"
 
 	"tandem/formats/manifest"
 	"tandem/pipeline/internal/store"
@@ -50,6 +49,9 @@ type Publication struct {
 	tx      *store.Tx
 	key     string
 	damaged bool
+	// texts is the folder of ranked text as it was before anything was staged in it.
+	texts []store.Info
+
 	mu      sync.Mutex
 	outputs map[string]*Digest
 }
@@ -66,7 +68,8 @@ func Begin(ctx context.Context, out store.Store, repo string) (*Publication, err
 	if err != nil && !damaged && !errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.Join(err, tx.Close())
 	}
-	return &Publication{Previous: previous, out: out, tx: tx, key: key, damaged: damaged, outputs: map[string]*Digest{}}, nil
+	texts, _ := out.List(ctx, manifest.TextDir+"/"+key) // If the store fails to show one, the next run finds it.
+	return &Publication{Previous: previous, out: out, tx: tx, key: key, damaged: damaged, texts: texts, outputs: map[string]*Digest{}}, nil
 }
 
 // Close ends the turn, and discards what was not committed.
@@ -106,7 +109,6 @@ func (p *Publication) Stale(ctx context.Context, want *manifest.Manifest, sameIn
 
 // unlisted returns the repository's stored outputs that m does not list. It goes
 // by the layout, as a damaged manifest or a killed run leaves no record of them.
-// If the store fails to show one, the next run finds it.
 func (p *Publication) unlisted(ctx context.Context, m *manifest.Manifest) (names []string) {
 	for _, name := range manifest.TablePaths(p.key) {
 		if m.Lists(name) {
@@ -117,9 +119,11 @@ func (p *Publication) unlisted(ctx context.Context, m *manifest.Manifest) (names
 			names = append(names, name)
 		}
 	}
-	texts, _ := p.out.List(ctx, manifest.TextDir+"/"+p.key)
-	for _, text := range texts {
-		if _, owned := manifest.Owner(text.Name); owned && !m.Lists(text.Name) {
+	for _, text := range p.texts {
+		if m.Lists(text.Name) {
+			continue
+		}
+		if _, owned := manifest.Owner(text.Name); owned {
 			names = append(names, text.Name)
 		}
 	}
@@ -135,12 +139,16 @@ func (p *Publication) Create(name string) (io.WriteCloser, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.outputs[name] = new(Digest)
-	return output{bufio.NewWriterSize(io.MultiWriter(file, p.outputs[name]), 16<<10)}, nil
+	return output{buffer: bufio.NewWriterSize(io.MultiWriter(file, p.outputs[name]), 16<<10), file: file}, nil
 }
 
-type output struct{ *bufio.Writer }
+type output struct {
+	buffer *bufio.Writer
+	file   io.Closer
+}
 
-func (o output) Close() error { return o.Flush() }
+func (o output) Write(b []byte) (int, error) { return o.buffer.Write(b) }
+func (o output) Close() error                { return cmp.Or(o.buffer.Flush(), o.file.Close()) }
 
 // Commit publishes the outputs, removes the repository's others, and completes
 // and writes the manifest.
@@ -174,35 +182,3 @@ func (p *Publication) commitManifest(m *manifest.Manifest) error {
 	}
 	return p.tx.Commit()
 }
-
-// A Digest fingerprints what is written to it. The zero value is ready.
-type Digest struct {
-	hash xxh3.Hasher
-	size int64
-}
-
-func (d *Digest) Write(b []byte) (int, error) {
-	d.size += int64(len(b))
-	return d.hash.Write(b)
-}
-
-// File returns the fingerprint so far. Its checksum is what xxh128sum prints.
-func (d *Digest) File(path string) manifest.File {
-	return manifest.File{Path: path, Size: d.size, Checksum: fmt.Sprintf("xxh128:%x", d.hash.Sum128().Bytes())}
-}
-
-// Matches reports whether a stored file has a fingerprint.
-func Matches(ctx context.Context, s store.Store, name string, want manifest.File) bool {
-	r, err := s.Open(ctx, name)
-	if err != nil {
-		return false
-	}
-	defer r.Close()
-	defer context.AfterFunc(ctx, func() { _ = r.Close() })()
-	var d Digest
-	_, err = io.Copy(&d, io.LimitReader(r, want.Size+1)) // The limit also keeps the buffer of a small file small.
-	return err == nil && SameContent(d.File(""), want)
-}
-
-// SameContent reports whether two fingerprints are of the same bytes.
-func SameContent(a, b manifest.File) bool { return a.Size == b.Size && a.Checksum == b.Checksum }

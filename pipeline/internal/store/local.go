@@ -202,8 +202,6 @@ var syncFile = (*os.File).Sync
 func (s *localStage) finish(c *change) error {
 	old, err := os.Lstat(s.root.path(c.name))
 	switch {
-	case c.temp == nil:
-		return nil
 	case err != nil:
 		return c.temp.Close()
 	case old.IsDir():
@@ -213,11 +211,9 @@ func (s *localStage) finish(c *change) error {
 }
 
 func (s *localStage) apply(changes []*change) error {
-	for _, step := range []func(*change) error{s.finish, s.publish} {
-		for _, c := range changes {
-			if err := step(c); err != nil {
-				return err
-			}
+	for _, c := range changes {
+		if err := s.publish(c); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -227,7 +223,9 @@ func (s *localStage) publish(c *change) error {
 	if c.temp == nil {
 		return s.remove(c.name)
 	}
-	return os.Rename(c.temp.Name(), s.root.path(c.name))
+	err := os.Rename(c.temp.Name(), s.root.path(c.name))
+	c.moved = err == nil
+	return err
 }
 
 func (s *localStage) discard(c *change) { _ = s.remove(s.temp(c.name)) }

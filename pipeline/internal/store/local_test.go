@@ -64,7 +64,7 @@ func TestLocalSyncsAFileBeforeItReplacesAnother(t *testing.T) {
 	equal(t, synced, []string{"new while the target is old"})
 
 	syncFile = func(*os.File) error { return errors.New("the disk failed") }
-	testkit.Must(t, write(tx, "pairs/a", "lost"))
+	failsWith(t, write(tx, "pairs/a", "lost"), "the disk failed")
 	failsWith(t, tx.Commit(), "the disk failed")
 	equal(t, s.visible()["pairs/a"], "new")
 }

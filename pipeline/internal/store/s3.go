@@ -114,8 +114,9 @@ func (s3Stage) create(string) (*os.File, error) {
 	return temp, err
 }
 
-func (s3Stage) discard(c *change) { _ = os.Remove(c.temp.Name()) }
-func (s3Stage) release() error    { return nil }
+func (s3Stage) finish(*change) error { return nil } // The upload needs the file open.
+func (s3Stage) discard(c *change)    { _ = os.Remove(c.temp.Name()) }
+func (s3Stage) release() error       { return nil }
 
 func (s s3Stage) apply(changes []*change) error {
 	sends, ctx := errgroup.WithContext(s.ctx)

@@ -82,6 +82,8 @@ type Tx struct {
 // A stage is the part of a transaction that differs between stores.
 type stage interface {
 	create(name string) (temp *os.File, err error)
+	// finish is called once for each file that was written whole.
+	finish(c *change) error
 	apply(changes []*change) error
 	discard(c *change)
 	release() error
@@ -89,9 +91,12 @@ type stage interface {
 
 // A change replaces a file with temp, or removes it if temp is nil.
 type change struct {
-	name string
-	temp *os.File
-	err  error // After a failed write, the file is never committed.
+	stage  stage
+	name   string
+	temp   *os.File
+	err    error // After a failed write, the file is never committed.
+	closed bool
+	moved  bool // The temporary file has become the file itself.
 }
 
 func (c *change) Write(p []byte) (int, error) {
@@ -100,12 +105,17 @@ func (c *change) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// Close leaves the temporary file open for the transaction.
-func (c *change) Close() error { return c.err }
+func (c *change) Close() error {
+	if c.err == nil && !c.closed {
+		c.closed = true
+		c.err = c.stage.finish(c)
+	}
+	return c.err
+}
 
-// Create stages a file.
+// Create stages a file. Commit closes it if the caller has not.
 func (tx *Tx) Create(name string) (io.WriteCloser, error) {
-	c := &change{name: name}
+	c := &change{stage: tx.stage, name: name}
 	if err := tx.add(c); err != nil {
 		return nil, err
 	}
@@ -114,7 +124,7 @@ func (tx *Tx) Create(name string) (io.WriteCloser, error) {
 }
 
 // Remove stages the removal of a file, which need not exist.
-func (tx *Tx) Remove(name string) error { return tx.add(&change{name: name}) }
+func (tx *Tx) Remove(name string) error { return tx.add(&change{name: name, closed: true}) }
 
 func (tx *Tx) add(c *change) error {
 	if !filepath.IsLocal(c.name) {
@@ -132,8 +142,8 @@ func (tx *Tx) add(c *change) error {
 func (tx *Tx) Commit() error {
 	defer tx.Rollback()
 	for _, c := range tx.changes {
-		if c.err != nil {
-			return c.err
+		if err := c.Close(); err != nil {
+			return err
 		}
 	}
 	return tx.stage.apply(tx.changes)
@@ -142,7 +152,7 @@ func (tx *Tx) Commit() error {
 // Rollback discards the staged changes and keeps the key.
 func (tx *Tx) Rollback() {
 	for _, c := range tx.changes {
-		if c.temp != nil {
+		if c.temp != nil && !c.moved {
 			_ = c.temp.Close()
 			tx.stage.discard(c)
 		}
@@ -164,6 +174,7 @@ type dryRun struct{ Store }
 func (dryRun) Prepare(context.Context) error                { return nil }
 func (d dryRun) Begin(context.Context, string) (*Tx, error) { return &Tx{stage: d}, nil }
 func (dryRun) create(string) (*os.File, error)              { return os.OpenFile(os.DevNull, os.O_WRONLY, 0) }
+func (dryRun) finish(*change) error                         { return nil }
 func (dryRun) apply([]*change) error                        { return nil }
 func (dryRun) discard(*change)                              {}
 func (dryRun) release() error                               { return nil }
