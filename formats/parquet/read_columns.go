@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -55,12 +56,17 @@ const scanRows = 1024
 // returns an error. The reader owns the columns and their strings, which are
 // valid only during that call.
 func (r *Reader) Scan(ctx context.Context, names []string, visit func([]Column) error) error {
-	return r.scanWhere(ctx, names, nil, visit)
+	return r.scanWhere(ctx, names, nil, func(b *batch) error {
+		if err := b.decodeAll(); err != nil {
+			return err
+		}
+		return visit(b.columns)
+	})
 }
 
-// scanWhere is [Reader.Scan] for only the wanted row groups, which it judges by
-// their chunks of the named columns. A nil wanted takes them all.
-func (r *Reader) scanWhere(ctx context.Context, names []string, wanted func([]parquet.ColumnChunk) bool, visit func([]Column) error) error {
+// scanWhere visits the batches of the wanted row groups, which it judges by their
+// chunks of the named columns. A nil wanted takes them all.
+func (r *Reader) scanWhere(ctx context.Context, names []string, wanted func([]parquet.ColumnChunk) bool, visit func(*batch) error) error {
 	indexes := make([]int, len(names))
 	for i, name := range names {
 		leaf, ok := r.file.Schema().Lookup(name)
@@ -84,46 +90,90 @@ func (r *Reader) scanWhere(ctx context.Context, names []string, wanted func([]pa
 	return nil
 }
 
-func scanGroup(ctx context.Context, chunks []parquet.ColumnChunk, groupRows int64, names []string, visit func([]Column) error) error {
-	readers := make([]chunkReader, len(chunks))
+func scanGroup(ctx context.Context, chunks []parquet.ColumnChunk, groupRows int64, names []string, visit func(*batch) error) error {
+	b := &batch{readers: make([]chunkReader, len(chunks)), columns: make([]Column, len(chunks)), decoded: make([]bool, len(chunks))}
 	for i, chunk := range chunks {
-		readers[i].pages = chunk.Pages()
-		defer readers[i].close()
+		b.readers[i] = chunkReader{name: names[i], pages: chunk.Pages()}
+		defer b.readers[i].close()
 	}
-	columns := make([]Column, len(readers))
-	for left := groupRows; left > 0; {
+	for left := groupRows; left > 0; left -= int64(b.rows) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		// A batch ends where any column's page does, so that no string is copied.
-		rows := int(min(left, scanRows))
-		for i := range readers {
-			if err := readers[i].fill(); err != nil {
-				return fmt.Errorf("column %s: %w", names[i], err)
-			}
-			rows = min(rows, readers[i].unread)
-		}
-		for i := range readers {
-			if err := readers[i].read(&columns[i], rows); err != nil {
-				return fmt.Errorf("column %s: %w", names[i], err)
-			}
-		}
-		if err := visit(columns); err != nil {
+		if err := b.advance(int(min(left, scanRows))); err != nil {
 			return err
 		}
-		left -= int64(rows)
+		if err := visit(b); err != nil {
+			return err
+		}
+		b.skipRest()
 	}
 	// No checksum covers the header that says how many rows a page has.
-	for i := range readers {
-		if !errors.Is(readers[i].fill(), io.ErrUnexpectedEOF) {
-			return fmt.Errorf("column %s: it does not end with the others", names[i])
+	for i := range b.readers {
+		if !errors.Is(b.readers[i].fill(), io.ErrUnexpectedEOF) {
+			return fmt.Errorf("column %s does not end with the others", names[i])
 		}
 	}
 	return nil
 }
 
+// A batch is the same run of rows from each of some columns. A query decodes
+// first the columns that choose its rows, and the others only if it chose any.
+type batch struct {
+	rows    int
+	readers []chunkReader
+	columns []Column
+	decoded []bool
+}
+
+// advance moves on to at most so many rows. A batch ends where any column's page
+// does, so that no string is copied.
+func (b *batch) advance(most int) error {
+	b.rows = most
+	clear(b.decoded)
+	for i := range b.readers {
+		reader := &b.readers[i]
+		if err := reader.fill(); err != nil {
+			return fmt.Errorf("column %s: %w", reader.name, err)
+		}
+		b.rows = min(b.rows, reader.unread)
+	}
+	return nil
+}
+
+// decode fills one of the columns, unless it has already.
+func (b *batch) decode(i int) error {
+	if b.decoded[i] {
+		return nil
+	}
+	b.decoded[i] = true
+	if err := b.readers[i].read(&b.columns[i], b.rows); err != nil {
+		return fmt.Errorf("column %s: %w", b.readers[i].name, err)
+	}
+	return nil
+}
+
+func (b *batch) decodeAll() error {
+	for i := range b.columns {
+		if err := b.decode(i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// skipRest passes over the rows in the columns that were not decoded.
+func (b *batch) skipRest() {
+	for i := range b.readers {
+		if !b.decoded[i] {
+			b.readers[i].take(b.rows)
+		}
+	}
+}
+
 // A chunkReader walks the pages of one column of one row group.
 type chunkReader struct {
+	name  string
 	pages parquet.Pages
 
 	page   parquet.Page
@@ -178,57 +228,57 @@ func stringsOf(values encoding.Values) *Strings {
 	return &Strings{Data: data, Offsets: offsets}
 }
 
+// take moves past the page's next rows. It returns their levels, and where the
+// values of those that are not null lie in the page.
+func (c *chunkReader) take(rows int) (levels []byte, from, to int) {
+	from = c.next
+	c.next += rows
+	c.unread -= rows
+	if c.levels != nil {
+		levels = c.levels[:rows]
+		c.levels = c.levels[rows:]
+		c.next -= bytes.Count(levels, []byte{0})
+	}
+	return levels, from, c.next
+}
+
 // read puts the page's next rows in a column, reusing its memory.
 func (c *chunkReader) read(column *Column, rows int) (err error) {
 	defer recoverDamage(&err)
 	column.Strings = c.strings
 	column.Values = slices.Grow(column.Values[:0], rows)[:rows]
-	c.unread -= rows
-	if c.levels == nil {
-		return c.decode(column.Values)
-	}
-
-	present := 0
-	for _, level := range c.levels[:rows] {
-		present += int(level)
-	}
-	err = c.decode(column.Values[:present])
+	levels, from, to := c.take(rows)
+	present := to - from
+	err = c.decode(column.Values[:present], from)
 	// Move each value to its row, from the last, so that none is overwritten first.
-	for row := rows - 1; row >= 0; row-- {
-		if c.levels[row] == 0 {
+	for row, level := range slices.Backward(levels) {
+		if level == 0 {
 			column.Values[row] = Null
 		} else {
 			present--
 			column.Values[row] = column.Values[present]
 		}
 	}
-	c.levels = c.levels[rows:]
 	return err
 }
 
-// decode fills values with the page's next values that are not null.
-func (c *chunkReader) decode(values []int64) error {
+// decode fills values with those of the page from one on. The library has checked
+// that each index lies in the dictionary.
+func (c *chunkReader) decode(values []int64, from int) error {
 	if len(values) == 0 {
 		return nil
 	}
-	from := c.next
-	c.next += len(values)
 	data := c.page.Data()
 	if c.dictionary == nil {
 		for i := range values {
 			values[i] = int64(from + i)
 		}
-	} else {
-		size := uint32(c.dictionary.Len())
-		for i, index := range data.Int32()[from:c.next] {
-			if uint32(index) >= size {
-				return errors.New("an index lies outside the dictionary")
-			}
-			values[i] = int64(index)
-		}
-		data = c.dictionary.Page().Data()
+		return lookUpNumbers(values, data)
 	}
-	return lookUpNumbers(values, data)
+	for i, index := range data.Int32()[from:][:len(values)] {
+		values[i] = int64(index)
+	}
+	return lookUpNumbers(values, c.dictionary.Page().Data())
 }
 
 // lookUpNumbers replaces indexes into data by the numbers there. It leaves the indexes of strings.

@@ -100,9 +100,12 @@ func TestReaderFindsEveryChosenPair(t *testing.T) {
 			{Periods: []string{"2024"}},
 			{Files: []string{"f000"}},
 			{Files: []string{"f119", "f0605", "f060"}, Periods: []string{"30d"}},
+			{Floor: func(period string) int32 { return map[string]int32{"30d": 6, "all": 4}[period] }},
+			{Floor: func(string) int32 { return 5 }, Files: []string{"f060"}},
 		} {
 			want := slices.DeleteFunc(slices.Clone(all), func(row parquet.PairRow) bool {
 				return filter.Periods != nil && !slices.Contains(filter.Periods, row.Period) ||
+					filter.Floor != nil && row.Same <= filter.Floor(row.Period) ||
 					filter.Files != nil && !slices.Contains(filter.Files, row.File1) && !slices.Contains(filter.Files, row.File2)
 			})
 			got, _, err := readPairs(t.Context(), data, filter)
@@ -120,6 +123,11 @@ func TestReaderSkipsRowGroups(t *testing.T) {
 	testkit.Must(t, err)
 	if read == 0 || read > len(data)/8 {
 		t.Errorf("read %d of %d bytes for one early file of one period", read, len(data))
+	}
+	_, read, err = readPairs(t.Context(), data, parquet.Filter{Floor: func(string) int32 { return 6 }})
+	testkit.Must(t, err)
+	if read > len(data)/8 {
+		t.Errorf("read %d of %d bytes for pairs above the greatest count", read, len(data))
 	}
 }
 

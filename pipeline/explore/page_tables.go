@@ -18,7 +18,7 @@ func (f folder) pageTables(ctx context.Context, m *manifest.Manifest, limits map
 		rankings[name] = &ranking{limit: limit}
 	}
 	files := map[string][]parquet.FileRow{}
-	filter := parquet.Filter{Periods: periodNames(m)}
+	filter := parquet.Filter{Periods: periodNames(m), Floor: func(period string) int32 { return rankings[period].floor }}
 
 	// With neither table, reading the pairs says what is missing.
 	if m.Has(manifest.PairsTable) || !m.Has(manifest.FilesTable) {
