@@ -70,9 +70,7 @@ func pageChangesets(h *history.History, sets *history.Changesets) []html.Changes
 	commits := make([]html.Commit, h.Len())
 	for i := range commits {
 		c := h.Commit(i)
-		// The page may travel further than the tables, so it gets no address.
-		name, _, _ := strings.Cut(c.Author, "<")
-		commits[i] = html.Commit{ID: c.ID, Author: strings.TrimSpace(name), Subject: c.Subject}
+		commits[i] = html.Commit{ID: c.ID, Author: withoutAddress(c.Author), Subject: c.Subject}
 	}
 	changesets := make([]html.Changeset, sets.Len())
 	end := len(commits)
@@ -81,6 +79,16 @@ func pageChangesets(h *history.History, sets *history.Changesets) []html.Changes
 		end = int(first)
 	}
 	return changesets
+}
+
+// withoutAddress returns an author's name, since the page may travel further than
+// the tables. Some people give their address as their name, which loses its domain.
+func withoutAddress(author string) string {
+	name, _, _ := strings.Cut(author, "<")
+	if at := strings.IndexByte(name, '@'); at > 0 {
+		name = name[:at]
+	}
+	return strings.TrimSpace(name)
 }
 
 // describeReview puts the rules of findings into words: what they are, and then how they were chosen.
