@@ -73,7 +73,7 @@ tandem backtest --max-files 30 --no-bots dumps/api.log.zst`,
 		case *eachTest:
 			err = printTestsJSON(std.out, results)
 		case *asJSON:
-			err = printFiguresJSON(std.out, results)
+			err = printJSONLines(std.out, figuresLines(results))
 		default:
 			err = printFigures(std.out, results)
 		}
@@ -140,15 +140,12 @@ func figuresLines(results []pipeline.BacktestResult) []figuresLine {
 	return lines
 }
 
-func printFiguresJSON(w io.Writer, results []pipeline.BacktestResult) error {
-	return printJSONLines(w, figuresLines(results))
-}
-
 func printFigures(w io.Writer, results []pipeline.BacktestResult) error {
-	lines, means := figuresLines(results), pipeline.MeanFigures(results)
+	lines := figuresLines(results)
 	if len(lines) == 0 {
 		return nil
 	}
+	means := pipeline.MeanFigures(results)
 	if len(lines) > len(means) {
 		name := fmt.Sprintf("mean of %d", len(lines)/len(means))
 		lines = append(lines, figuresLines([]pipeline.BacktestResult{{Repo: name, Figures: means}})...)

@@ -278,7 +278,8 @@ func TestBacktestOfSeveralRepositories(t *testing.T) {
 	explored(t, "", "backtest", "--max-files", "-1", samples).expect(t, 2, "--max-files")
 
 	config := testkit.WriteFile(t, filepath.Join(t.TempDir(), "tandem.toml"), "out = 'out'\n[[repos]]\nmatch = 'shop-web'\nmax-files = 2\n")
-	plain, limited := figuresOf(t, samples), figuresOf(t, "--config", config, samples)
+	plain := figuresOf(t, samples)
+	limited := figuresOf(t, "--config", config, samples)
 	for i := range plain {
 		if same := cmp.Equal(plain[i], limited[i]); same == (plain[i].Repo == "shop-web") {
 			t.Errorf("the config gives %+v for %+v", limited[i], plain[i])

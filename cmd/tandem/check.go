@@ -162,7 +162,7 @@ func printWarningsJSON(w io.Writer, warnings []explore.Warning) error {
 	}
 	lines := make([]line, len(warnings))
 	for i, warning := range warnings {
-		lines[i] = line{warning.Partner, warning.Chance, warning.File, evidenceOf(warning, plainText)}
+		lines[i] = line{Partner: warning.Partner, Chance: warning.Chance, File: warning.File, Evidence: evidenceOf(warning, plainText)}
 	}
 	return printJSONLines(w, lines)
 }

@@ -25,7 +25,7 @@ type outcome struct {
 func explored(t testing.TB, stdin string, args ...string) outcome {
 	t.Helper()
 	var out, err strings.Builder
-	code := tandem(t.Context(), args, streams{strings.NewReader(stdin), &out, &err})
+	code := tandem(t.Context(), args, streams{in: strings.NewReader(stdin), out: &out, err: &err})
 	return outcome{code, out.String(), err.String()}
 }
 

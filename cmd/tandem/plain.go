@@ -15,12 +15,12 @@ func plainText(s string) string {
 }
 
 // A plainError is an error whose lines are safe for a terminal.
-type plainError struct{ error }
+type plainError struct{ err error }
 
-func (e plainError) Unwrap() error { return e.error }
+func (e plainError) Unwrap() error { return e.err }
 
 func (e plainError) Error() string {
-	lines := strings.Split(e.error.Error(), "\n")
+	lines := strings.Split(e.err.Error(), "\n")
 	for i, line := range lines {
 		lines[i] = plainText(line)
 	}

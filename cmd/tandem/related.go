@@ -35,11 +35,12 @@ git diff --name-only | tandem related out shop -`,
 		if len(args) < 3 {
 			return usagef("related needs OUT, REPO and a FILE or -; see tandem related --help")
 		}
-		q.Repo = args[1]
-		var err error
-		if q.Files, err = pathArguments(cmd.Context(), args[2:], std.in); err != nil {
+		files, err := pathArguments(cmd.Context(), args[2:], std.in)
+		if err != nil {
 			return err
 		}
+		q.Repo = args[1]
+		q.Files = files
 		answer, err := explore.Related(cmd.Context(), args[0], q)
 		if err != nil {
 			return err

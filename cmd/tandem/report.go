@@ -28,7 +28,7 @@ tandem report --out site/ out`,
 	set.StringVarP(&opts.Page, "out", "o", "", "write the page `FILE.html`, or a folder of pages (required)")
 	set.StringArrayVar(&opts.Repos, "repo", nil, "show only the repository `NAME`; repeatable")
 	set.IntVar(&opts.Top, "top", 0, "hold `N` pairs of each period, where the run stored no history (default: up to 20000)")
-	quiet := set.BoolP("quiet", "q", false, "print only errors")
+	quiet := set.BoolP("quiet", "q", false, "print only errors on standard error")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 || opts.Page == "" {
@@ -37,12 +37,12 @@ tandem report --out site/ out`,
 		if set.Changed("top") && opts.Top < 1 {
 			return usagef("--top must be 1 or more, since a page cannot hold every pair")
 		}
-		bar := newProgress(std.err, "Reading", *quiet)
+		bar := newProgress(std.err, "reading", *quiet)
 		defer bar.clear()
 		opts.Progress = func(done, total int) { bar.update(int64(done), int64(total)) }
 		result, err := explore.Report(cmd.Context(), args[0], opts)
 		if err != nil {
-			return plainError{err}
+			return err
 		}
 		for _, err := range result.Unreadable {
 			bar.printf("tandem: %v\n", plainError{err})

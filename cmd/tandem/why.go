@@ -35,11 +35,12 @@ tandem why --top 0 --json out shop src/cart.go`,
 		if len(args) < 3 {
 			return usagef("why needs OUT, REPO and a FILE or -; see tandem why --help")
 		}
-		q.Repo = args[1]
-		var err error
-		if q.Files, err = pathArguments(cmd.Context(), args[2:], std.in); err != nil {
+		files, err := pathArguments(cmd.Context(), args[2:], std.in)
+		if err != nil {
 			return err
 		}
+		q.Repo = args[1]
+		q.Files = files
 		if len(q.Files) == 0 {
 			return usagef("standard input lists no file")
 		}

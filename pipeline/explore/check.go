@@ -9,6 +9,7 @@ import (
 	"tandem/formats/gitlog"
 	"tandem/formats/manifest"
 	"tandem/pipeline/history"
+	"tandem/pipeline/internal/outcome"
 	"tandem/pipeline/internal/predict"
 )
 
@@ -54,11 +55,11 @@ type Warning struct {
 // Check names the files that a change probably forgot, from the history in the
 // output folder out. It never names a file that has been deleted.
 func Check(ctx context.Context, out string, change Change) (*Verdict, error) {
-	if change.Top < 0 {
-		return nil, usagef("--top must be 0 or more, not %d", change.Top)
+	if err := checkTop(change.Top); err != nil {
+		return nil, err
 	}
 	if isPercentage := 0 <= change.MinChance && change.MinChance <= 100; !isPercentage {
-		return nil, usagef("--min-chance must be from 0 to 100, not %g", change.MinChance)
+		return nil, outcome.Usagef("--min-chance must be from 0 to 100, not %g", change.MinChance)
 	}
 	f, m, err := openRepository(ctx, out, change.Repo)
 	if err != nil {
@@ -75,8 +76,8 @@ func Check(ctx context.Context, out string, change Change) (*Verdict, error) {
 	}
 	q := predictor.Query(paths)
 	v := &Verdict{Manifest: m, Known: len(q.Known), New: q.New, history: h}
-	for _, s := range predictor.Check(q) {
-		if 100*s.Score < change.MinChance || change.Top > 0 && len(v.Warnings) == change.Top {
+	for _, s := range top(predictor.Check(q), change.Top) {
+		if 100*s.Score < change.MinChance {
 			break
 		}
 		evidence := predictor.Explain(q, s.File, settingsOf(m).unit())
@@ -107,7 +108,8 @@ func countedPaths(predictor *predict.Predictor, s settings, given []string) ([]s
 	if err := errors.Join(includeErr, excludeErr); err != nil {
 		return nil, err
 	}
-	includes, excludes := include.Matcher(), exclude.Matcher()
+	includes := include.Matcher()
+	excludes := exclude.Matcher()
 	isKnown := func(name string) bool {
 		_, known := predictor.Find(name)
 		return known

@@ -1,6 +1,7 @@
 // Package explore reads what a run wrote. [Related] answers what else changes
-// with some files, [Why] shows the commits behind that, [Report] makes a page to
-// browse, and [History] gives the history itself.
+// with some files, [Why] shows the commits behind that, and [Check] names the files
+// that a change forgot. [Report] makes a page to browse, and [History] gives the
+// history itself.
 //
 // Each takes the address of an output folder, local or s3://, finds
 // repositories by their manifests, and checks the Parquet tables against those.
@@ -14,7 +15,7 @@ import (
 	"slices"
 
 	"tandem/formats/manifest"
-	"tandem/pipeline"
+	"tandem/pipeline/internal/outcome"
 	"tandem/pipeline/internal/publish"
 	"tandem/pipeline/internal/store"
 )
@@ -27,14 +28,10 @@ type folder struct {
 	largestFetched int64
 }
 
-func usagef(format string, args ...any) error {
-	return &pipeline.UsageError{Err: fmt.Errorf(format, args...)}
-}
-
 func openFolder(address string) (folder, error) {
 	s, err := store.At(address)
 	if err != nil {
-		return folder{}, &pipeline.UsageError{Err: err}
+		return folder{}, &outcome.UsageError{Err: err}
 	}
 	return folder{store: s, address: address, largestFetched: 32 << 20}, nil
 }
@@ -61,7 +58,7 @@ func (f folder) keys(ctx context.Context) ([]string, error) {
 	case err != nil:
 		return nil, err
 	}
-	return nil, usagef("%s %s; give the folder that tandem run --out wrote, which has %s/ in it", f.address, problem, manifest.Dir)
+	return nil, outcome.Usagef("%s %s; give the folder that tandem run --out wrote, which has %s/ in it", f.address, problem, manifest.Dir)
 }
 
 func (f folder) manifest(ctx context.Context, key string) (*manifest.Manifest, error) {
@@ -94,5 +91,5 @@ func (f folder) find(ctx context.Context, name string) (*manifest.Manifest, erro
 			}
 		}
 	}
-	return nil, usagef("%s has no repository %q; %s", f.address, name, suggest(name, names))
+	return nil, outcome.Usagef("%s has no repository %q; %s", f.address, name, suggest(name, names))
 }

@@ -31,12 +31,12 @@ func near(name string, names []string) []string {
 			distance = min(distance, levenshtein.ComputeDistance(base, other))
 		}
 		if distance <= tolerance || strings.Contains(other, base) {
-			matches = append(matches, match{candidate, distance, levenshtein.ComputeDistance(name, lower)})
+			matches = append(matches, match{name: candidate, base: distance, whole: levenshtein.ComputeDistance(name, lower)})
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Or(a.base-b.base, a.whole-b.whole) })
 	var best []string
-	for _, m := range matches[:min(3, len(matches))] {
+	for _, m := range top(matches, 3) {
 		best = append(best, m.name)
 	}
 	return best

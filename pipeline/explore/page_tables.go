@@ -84,8 +84,6 @@ func (r *ranking) add(row parquet.PairRow) {
 
 func (r *ranking) best() []parquet.PairRow {
 	slices.SortStableFunc(r.rows, func(a, b parquet.PairRow) int { return cmp.Compare(b.Same, a.Same) })
-	r.rows = head(r.rows, r.limit)
+	r.rows = r.rows[:min(r.limit, len(r.rows))]
 	return r.rows
 }
-
-func head[T any](s []T, n int) []T { return s[:min(n, len(s))] }

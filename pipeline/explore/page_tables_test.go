@@ -19,7 +19,8 @@ func TestRankingIsTheHeadOfAStableSort(t *testing.T) {
 			r.add(all[i])
 		}
 		slices.SortStableFunc(all, func(a, b parquet.PairRow) int { return int(b.Same - a.Same) })
-		if got, want := r.best(), head(all, r.limit); !slices.Equal(got, want) {
+		want := all[:min(r.limit, len(all))]
+		if got := r.best(); !slices.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})

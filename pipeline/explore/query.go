@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"tandem/formats/manifest"
+	"tandem/pipeline/internal/outcome"
 )
 
 // A Query asks about some files of a repository.
@@ -48,23 +49,30 @@ func openRepository(ctx context.Context, out, repo string) (folder, *manifest.Ma
 
 // open checks a query against a folder, and returns its scope but for the files.
 func (q Query) open(ctx context.Context, out string) (folder, Scope, error) {
-	if q.Top < 0 {
-		return folder{}, Scope{}, usagef("--top must be 0 or more, not %d", q.Top)
+	if err := checkTop(q.Top); err != nil {
+		return folder{}, Scope{}, err
 	}
 	f, m, err := openRepository(ctx, out, q.Repo)
 	if err != nil {
 		return f, Scope{}, err
 	}
 	if periods := periodNames(m); q.Period != "" && !slices.Contains(periods, q.Period) {
-		return f, Scope{}, usagef("%s has no period %q (tandem run --period makes them); %s", m.Repo, q.Period, suggest(q.Period, periods))
+		return f, Scope{}, outcome.Usagef("%s has no period %q (tandem run --period makes them); %s", m.Repo, q.Period, suggest(q.Period, periods))
 	}
 	return f, Scope{Manifest: m, Period: cmp.Or(q.Period, defaultPeriod(m).Name), Unit: settingsOf(m).unit()}, nil
 }
 
-// top returns as many of the first items as the query wants.
-func top[T any](q Query, items []T) []T {
-	if q.Top == 0 {
+func checkTop(top int) error {
+	if top < 0 {
+		return outcome.Usagef("--top must be 0 or more, not %d", top)
+	}
+	return nil
+}
+
+// top returns the first n items, or all of them if n is 0.
+func top[T any](items []T, n int) []T {
+	if n == 0 {
 		return items
 	}
-	return head(items, q.Top)
+	return items[:min(n, len(items))]
 }

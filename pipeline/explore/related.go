@@ -51,7 +51,7 @@ func Related(ctx context.Context, out string, q Query) (*Answer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Repo, err)
 	}
-	return &Answer{Scope: scope, Partners: top(q, partners), Total: len(partners)}, nil
+	return &Answer{Scope: scope, Partners: top(partners, q.Top), Total: len(partners)}, nil
 }
 
 // partners returns each partner of some files once, with the file that it follows most surely.

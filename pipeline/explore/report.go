@@ -42,8 +42,8 @@ type ReportResult struct {
 // Report writes a report about the output folder out. One damaged repository
 // does not stop it, but if none can be read it fails and leaves any earlier report.
 func Report(ctx context.Context, out string, opts ReportOptions) (*ReportResult, error) {
-	if opts.Top < 0 {
-		return nil, usagef("--top must be 0 or more, not %d", opts.Top)
+	if err := checkTop(opts.Top); err != nil {
+		return nil, err
 	}
 	site, err := openSite(ctx, opts.Page)
 	if err != nil {
@@ -63,7 +63,7 @@ func Report(ctx context.Context, out string, opts ReportOptions) (*ReportResult,
 		return nil, err
 	}
 	if len(r.result.Unreadable) == len(keys) {
-		return nil, fmt.Errorf("no repository in %s can be read:\n%w", out, errors.Join(head(r.result.Unreadable, 5)...))
+		return nil, fmt.Errorf("no repository in %s can be read:\n%w", out, errors.Join(top(r.result.Unreadable, 5)...))
 	}
 	if err := r.finish(ctx); err != nil {
 		return nil, err

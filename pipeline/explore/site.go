@@ -12,6 +12,7 @@ import (
 	"tandem/formats/html"
 	"tandem/formats/manifest"
 	"tandem/pipeline"
+	"tandem/pipeline/internal/outcome"
 	"tandem/pipeline/internal/store"
 )
 
@@ -36,7 +37,7 @@ func openSite(ctx context.Context, address string) (site, error) {
 		return site{dir: dir.store, index: name}, err
 	}
 
-	errNeither := usagef("--out must name a page, such as report.html, or a folder, such as report/, not %q", address)
+	errNeither := outcome.Usagef("--out must name a page, such as report.html, or a folder, such as report/, not %q", address)
 	if address == "" {
 		return site{}, errNeither
 	}
@@ -57,7 +58,7 @@ func openSite(ctx context.Context, address string) (site, error) {
 	if errors.Is(err, fs.ErrNotExist) || ours {
 		return s, nil
 	}
-	return site{}, cmp.Or(err, usagef("%s has an %s that is no report; give --out another folder", address, s.index))
+	return site{}, cmp.Or(err, outcome.Usagef("%s has an %s that is no report; give --out another folder", address, s.index))
 }
 
 func (s site) isPage(ctx context.Context, name string) (bool, error) {

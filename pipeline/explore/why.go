@@ -67,7 +67,7 @@ func Why(ctx context.Context, out string, q Query) (*Evidence, error) {
 	shared := holdingAll(sets, files)
 	slices.SortStableFunc(shared, func(a, b int) int { return cmp.Compare(sets.Days[b], sets.Days[a]) })
 	e.Total = len(shared)
-	for _, set := range top(q, shared) {
+	for _, set := range top(shared, q.Top) {
 		e.Changesets = append(e.Changesets, describeChangeset(h, int(sets.Commits[set]), files))
 	}
 	return e, nil

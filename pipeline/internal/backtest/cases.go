@@ -61,7 +61,7 @@ func Map[T any](ctx context.Context, replay *history.Replay, opts Options, use f
 	missing := opts.Last
 	for to := replay.Len(); missing > 0 && to > replay.Len()/2; {
 		var round []int
-		for hoped := 0; hoped < missing && to > replay.Len()/2; {
+		for candidates := 0; candidates < missing && to > replay.Len()/2; {
 			to--
 			size := len(replay.Landing(to).Paths)
 			if size > largestTest || size == 0 {
@@ -69,7 +69,7 @@ func Map[T any](ctx context.Context, replay *history.Replay, opts Options, use f
 			}
 			round = append(round, to)
 			if size > 1 {
-				hoped++
+				candidates++
 			}
 		}
 		slices.Reverse(round)
@@ -90,7 +90,7 @@ func mapRound[T any](ctx context.Context, replay *history.Replay, landings []int
 	made := make([]*T, replay.Len())
 	counts := make([]int, len(runs))
 	err = work.From(ctx).Each(ctx, len(runs), func(run int) error {
-		return visit(ctx, replay, runs[run], seed, func(landing int, c *Case) {
+		return makeCases(ctx, replay, runs[run], seed, func(landing int, c *Case) {
 			made[landing] = new(use(c))
 			if c.IsTest() {
 				counts[run]++
@@ -108,23 +108,23 @@ func mapRound[T any](ctx context.Context, replay *history.Replay, landings []int
 	return results, tests, err
 }
 
-// visit calls use for those of some landings that have a day before them.
-func visit(ctx context.Context, replay *history.Replay, landings []int, seed uint64, use func(landing int, c *Case)) error {
-	byEve := map[int][]int{}
-	var eves []int
+// makeCases calls use for those of some landings that have a day before them.
+func makeCases(ctx context.Context, replay *history.Replay, landings []int, seed uint64, use func(landing int, c *Case)) error {
+	byCutoff := map[int][]int{}
+	var cutoffs []int
 	for _, landing := range landings {
-		if eve := eveOf(replay, landing); eve >= 0 {
-			byEve[eve] = append(byEve[eve], landing)
-			eves = append(eves, eve)
+		if cutoff := cutoffOf(replay, landing); cutoff >= 0 {
+			byCutoff[cutoff] = append(byCutoff[cutoff], landing)
+			cutoffs = append(cutoffs, cutoff)
 		}
 	}
 	vocabulary := new(predict.Vocabulary)
-	for eve, h := range replay.After(eves) {
+	for cutoff, h := range replay.After(cutoffs) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		predictor := predict.New(h, vocabulary)
-		for _, landing := range byEve[eve] {
+		for _, landing := range byCutoff[cutoff] {
 			c := &Case{Landing: replay.Landing(landing), History: h, Predictor: predictor}
 			c.Whole = predictor.Query(c.Landing.Paths)
 			if len(c.Whole.Known) > 0 {
@@ -136,13 +136,14 @@ func visit(ctx context.Context, replay *history.Replay, landings []int, seed uin
 	return nil
 }
 
-// eveOf returns the last landing before one that is of an earlier day, or -1.
-func eveOf(replay *history.Replay, landing int) int {
-	eve := landing - 1
-	for eve >= 0 && replay.Landing(eve).Day >= replay.Landing(landing).Day {
-		eve--
+// cutoffOf returns the last landing that a test of one may know: the last of an
+// earlier day. It returns -1 if there is none.
+func cutoffOf(replay *history.Replay, landing int) int {
+	cutoff := landing - 1
+	for cutoff >= 0 && replay.Landing(cutoff).Day >= replay.Landing(landing).Day {
+		cutoff--
 	}
-	return eve
+	return cutoff
 }
 
 // hide chooses by the seed and the landing's place, so that no other test sways the choice.

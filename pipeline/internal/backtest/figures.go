@@ -142,14 +142,16 @@ func ask(c *Case) outcome {
 		Hidden: c.History.File(c.Hidden), Answers: map[string]Answer{},
 	}}
 	for _, method := range predict.Methods {
-		partial, whole := method.Rank(c.Predictor, c.Partial), method.Rank(c.Predictor, c.Whole)
+		partial := method.Rank(c.Predictor, c.Partial)
+		whole := method.Rank(c.Predictor, c.Whole)
 		answer := Answer{Top: []string{}, Alarm: highest(whole)}
 		for i, s := range partial {
 			if i < listed {
 				answer.Top = append(answer.Top, c.History.File(s.File))
 			}
 			if s.File == c.Hidden {
-				answer.Rank, answer.Score = i+1, s.Score
+				answer.Rank = i + 1
+				answer.Score = s.Score
 			}
 		}
 		o.test.Answers[method.Name] = answer

@@ -48,11 +48,11 @@ func (p *Predictor) Explain(q Query, file int32, unit string) Evidence {
 	for path, sets := range p.additionsBeside(q.New) {
 		considerRecord(p.landings, sets, "merged changes that added a file beside", path)
 	}
-	stem := p.census.phrase(p.name(file).stemWords)
+	stem := p.frequencies.phrase(p.name(file).stemWords)
 	for _, path := range paths {
 		// The same stem says about as much as two commits out of two.
-		likeness := stem.likeness(p.census.phrase(p.vocabulary.parse(path).stemWords))
-		consider(Evidence{"is named like", path, likeness * likeness * pairs.Wilson(2, 2)})
+		likeness := stem.likeness(p.frequencies.phrase(p.vocabulary.parse(path).stemWords))
+		consider(Evidence{Text: "is named like", Path: path, strength: likeness * likeness * pairs.Wilson(2, 2)})
 	}
 	if best.strength == 0 {
 		return Evidence{Text: "is close by or often changed, but has never changed with the given files"}
@@ -73,7 +73,8 @@ func record(x *index, sets []int32, file int32, which, what, path string) Eviden
 	if len(sets) == 1 {
 		what = strings.Replace(what, "s ", " ", 1) // The noun is the first word that ends in s.
 	}
-	return Evidence{fmt.Sprintf("changed in %d of %s%d %s", shared, which, len(sets), what), path, pairs.Wilson(shared, len(sets))}
+	text := fmt.Sprintf("changed in %d of %s%d %s", shared, which, len(sets), what)
+	return Evidence{Text: text, Path: path, strength: pairs.Wilson(shared, len(sets))}
 }
 
 // setsWithAll returns the changesets that hold all of some files, newest first.

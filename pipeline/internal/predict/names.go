@@ -131,7 +131,8 @@ func splitWords(text string) []string {
 			words = append(words, word)
 		}
 	}
-	inWord, previous := false, rune(0)
+	inWord := false
+	previous := rune(0)
 	for i, r := range text {
 		isLetter := unicode.IsLetter(r) || unicode.IsDigit(r)
 		isHump := unicode.IsUpper(r) && unicode.IsLower(previous)
@@ -141,7 +142,8 @@ func splitWords(text string) []string {
 		if !inWord || isHump {
 			start = i
 		}
-		inWord, previous = isLetter, r
+		inWord = isLetter
+		previous = r
 	}
 	if inWord {
 		cut(len(text))
@@ -149,36 +151,38 @@ func splitWords(text string) []string {
 	return words
 }
 
-// A census counts the names that have each part.
-type census struct {
+// frequencies counts the names that have each part.
+type frequencies struct {
 	names  int
 	counts []int32 // By the number of the part.
 }
 
-func (c *census) count(n *name) {
-	c.names++
-	c.add(n.folder, n.kind, n.stem)
-	c.add(n.words...)
+func (f *frequencies) count(n *name) {
+	f.names++
+	f.add(n.folder, n.kind, n.stem)
+	f.add(n.words...)
 }
 
-func (c *census) add(parts ...int32) {
+func (f *frequencies) add(parts ...int32) {
 	for _, part := range parts {
-		if missing := int(part) + 1 - len(c.counts); missing > 0 {
-			c.counts = append(c.counts, make([]int32, missing)...)
+		if missing := int(part) + 1 - len(f.counts); missing > 0 {
+			f.counts = append(f.counts, make([]int32, missing)...)
 		}
-		c.counts[part]++
+		f.counts[part]++
 	}
 }
 
-func (c *census) of(part int32) float64 {
-	if int(part) >= len(c.counts) {
+func (f *frequencies) of(part int32) float64 {
+	if int(part) >= len(f.counts) {
 		return 0
 	}
-	return float64(c.counts[part])
+	return float64(f.counts[part])
 }
 
 // rarity is a word's inverse document frequency.
-func (c *census) rarity(word int32) float64 { return math.Log(float64(c.names+2) / (c.of(word) + 1)) }
+func (f *frequencies) rarity(word int32) float64 {
+	return math.Log(float64(f.names+2) / (f.of(word) + 1))
+}
 
 // A phrase is some words, weighted by their rarity.
 type phrase struct {
@@ -187,10 +191,10 @@ type phrase struct {
 	total    float64
 }
 
-func (c *census) phrase(words []int32) phrase {
+func (f *frequencies) phrase(words []int32) phrase {
 	p := phrase{words: words, rarities: make([]float64, len(words))}
 	for i, word := range words {
-		p.rarities[i] = c.rarity(word)
+		p.rarities[i] = f.rarity(word)
 		p.total += p.rarities[i]
 	}
 	return p

@@ -24,10 +24,10 @@ type Predictor struct {
 	commits, landings *index
 	days              []history.Day // Of each changeset.
 
-	vocabulary *Vocabulary
-	names      []*name // By file. A deleted file's is nil until it is needed.
-	living     []int32
-	census     census
+	vocabulary  *Vocabulary
+	names       []*name // By file. A deleted file's is nil until it is needed.
+	living      []int32
+	frequencies frequencies
 
 	candidates candidates
 	signals    []signals // Reused by each survey.
@@ -54,7 +54,7 @@ func New(h *history.History, vocabulary *Vocabulary) *Predictor {
 			continue
 		}
 		p.living = append(p.living, file)
-		p.census.count(p.name(file))
+		p.frequencies.count(p.name(file))
 	}
 	return p
 }

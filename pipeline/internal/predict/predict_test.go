@@ -222,7 +222,8 @@ func TestAQueryLeavesNoTrace(t *testing.T) {
 	for _, method := range Methods {
 		used.ranked(method.Rank, "other/m2.go lib/AB.java lib/brand_new.go")
 	}
-	fresh, paths := predictorOf(t, commits...), []string{"other/m1.go", "lib/new.go"}
+	fresh := predictorOf(t, commits...)
+	paths := []string{"other/m1.go", "lib/new.go"}
 	for _, method := range Methods {
 		if got, want := method.Rank(used, used.Query(paths)), method.Rank(fresh, fresh.Query(paths)); !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", method.Name, got, want)

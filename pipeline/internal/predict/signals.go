@@ -59,11 +59,11 @@ type querySignals struct {
 type survey struct {
 	p     *Predictor
 	query Query
-	// names has those of the query's files, and census counts their parts. Only the
-	// new files are in newFolders.
-	names      []*name
-	census     census
-	newFolders []int32
+	// names has those of the query's files, and frequencies counts their parts.
+	// Only the new files are in newFolders.
+	names       []*name
+	frequencies frequencies
+	newFolders  []int32
 
 	overall querySignals
 	signals []signals // By the candidates' places.
@@ -94,14 +94,14 @@ func (p *Predictor) survey(q Query) []candidate {
 		s.newFolders = appendOnce(s.newFolders, name.folder)
 	}
 	for _, name := range s.names {
-		s.census.count(name)
+		s.frequencies.count(name)
 	}
 	s.pollCommits()
 	s.pollLandings()
 	s.pollLastChanges(p.commits, func(c *signals) *float64 { return &c.lastCommits })
 	s.pollLastChanges(p.landings, func(c *signals) *float64 { return &c.lastLandings })
 	s.pollFolders()
-	s.findNamesakes()
+	s.addSimilarNames()
 	p.signals = s.signals
 	return s.completed(s.best())
 }
@@ -155,7 +155,8 @@ const memory = 300
 func (s *survey) pollCommits() {
 	x := s.p.commits
 	matches := x.matches(s.query.Known, unweighted)
-	closeVotes, broadVotes := make([]vote, len(matches)), make([]vote, len(matches))
+	closeVotes := make([]vote, len(matches))
+	broadVotes := make([]vote, len(matches))
 	for i, m := range matches {
 		// This is the Jaccard index of the set and the query with one file more from the set.
 		others := len(x.files(m.set)) - m.shared
@@ -183,7 +184,8 @@ func (s *survey) pollLandings() {
 	votes := make([]vote, len(matches))
 	for i, m := range matches {
 		others := len(x.files(m.set)) - m.shared
-		covered, weight := m.weight/whole, fade(m.set, memory)
+		covered := m.weight / whole
+		weight := fade(m.set, memory)
 		votes[i] = vote{m.set, weight * covered * covered / math.Sqrt(float64(max(1, others)))}
 		switch {
 		case m.shared < len(s.query.Known):
@@ -212,7 +214,8 @@ func (s *survey) pollLastChanges(x *index, signal func(*signals) *float64) {
 	for _, file := range s.query.Known {
 		clear(shares)
 		sets := x.latest(file, voters)
-		total, recency := doubt, 1.0
+		total := doubt
+		recency := 1.0
 		for _, set := range sets {
 			weight := recency * dilution(len(x.files(set)))
 			for _, other := range x.files(set) {
@@ -246,12 +249,13 @@ func (s *survey) pollFolders() {
 		shared = shared[:0]
 		addsBeside := false
 		for _, file := range x.files(set) {
-			if folder := s.p.name(file).folder; s.census.of(folder) > 0 {
+			if folder := s.p.name(file).folder; s.frequencies.of(folder) > 0 {
 				shared = appendOnce(shared, folder)
 				addsBeside = addsBeside || slices.Contains(s.newFolders, folder) && x.isFirst(set, file)
 			}
 		}
-		recency, size := fade(set, 400), dilution(len(x.files(set)))
+		recency := fade(set, 400)
+		size := dilution(len(x.files(set)))
 		if covered := float64(len(shared)) / float64(len(folders)); covered > 0 {
 			nearby = append(nearby, vote{set, recency * recency * size * covered * covered})
 		}
@@ -281,17 +285,18 @@ func (s *survey) pollFolders() {
 	}
 }
 
-// findNamesakes makes candidates of the files that share a stem or a folder with the query.
-func (s *survey) findNamesakes() {
+// addSimilarNames makes candidates of the files that share a stem or a folder with the query.
+func (s *survey) addSimilarNames() {
 	for _, file := range s.p.living {
 		n := s.p.name(file)
-		withStem, inFolder := s.census.of(n.stem), s.census.of(n.folder)
+		withStem := s.frequencies.of(n.stem)
+		inFolder := s.frequencies.of(n.folder)
 		if withStem == 0 && inFolder == 0 {
 			continue
 		}
 		if c := s.of(file); c != nil {
-			c.sameStem = min(1, withStem) / max(1, s.p.census.of(n.stem)-withStem)
-			c.folderShare = inFolder / (s.p.census.of(n.folder) + 1)
+			c.sameStem = min(1, withStem) / max(1, s.p.frequencies.of(n.stem)-withStem)
+			c.folderShare = inFolder / (s.p.frequencies.of(n.folder) + 1)
 		}
 	}
 }
@@ -317,22 +322,23 @@ func (s *survey) best() []Suggestion {
 func (s *survey) completed(best []Suggestion) []candidate {
 	var paths, stems []phrase
 	for _, n := range s.names {
-		paths = append(paths, s.p.census.phrase(n.words))
-		stems = append(stems, s.p.census.phrase(n.stemWords))
+		paths = append(paths, s.p.frequencies.phrase(n.words))
+		stems = append(stems, s.p.frequencies.phrase(n.stemWords))
 	}
 	ifMissing := func(part int32) float64 {
-		if s.census.of(part) > 0 {
+		if s.frequencies.of(part) > 0 {
 			return 0
 		}
 		return s.nearbyParts[part]
 	}
 	candidates := make([]candidate, len(best))
 	for i, b := range best {
-		c, n := *s.of(b.File), s.p.name(b.File)
+		c := *s.of(b.File)
+		n := s.p.name(b.File)
 		c.missingKind = ifMissing(n.kind)
 		c.missingFolder = ifMissing(n.folder)
-		c.pathLikeness = s.p.census.phrase(n.words).greatestLikeness(paths)
-		c.stemLikeness = s.p.census.phrase(n.stemWords).greatestLikeness(stems)
+		c.pathLikeness = s.p.frequencies.phrase(n.words).greatestLikeness(paths)
+		c.stemLikeness = s.p.frequencies.phrase(n.stemWords).greatestLikeness(stems)
 		c.bulk = s.p.bulk(b.File)
 		c.query = &s.overall
 		candidates[i] = candidate{b.File, c}
@@ -345,7 +351,8 @@ func (s *survey) completed(best []Suggestion) []candidate {
 func (p *Predictor) bulk(file int32) float64 {
 	const voters = 50
 	// One imagined landing of four files stands in for a short record.
-	total, sum := 0.5, 0.5*math.Log(4)
+	total := 0.5
+	sum := 0.5 * math.Log(4)
 	for _, set := range p.landings.latest(file, voters) {
 		size := len(p.landings.files(set))
 		weight := fade(set, 5*memory) * dilution(size)

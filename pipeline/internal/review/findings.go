@@ -42,11 +42,14 @@ func Findings(h *history.History, sets *history.Changesets, until history.Day) (
 			commits[file]++
 		}
 	}
-	apart := Apart(names, commits)
-	if facts := h.Facts(); facts.Combined {
+	var apart func(a, b int32) bool
+	switch {
+	case h.Facts().Combined:
 		apart = func(a, b int32) bool { return !h.SameRepository(a, b) }
-	} else if facts.Components {
+	case h.Facts().Components:
 		apart = func(_, _ int32) bool { return true }
+	default:
+		apart = Apart(names, commits)
 	}
 
 	var strong []pair
@@ -66,7 +69,7 @@ func Findings(h *history.History, sets *history.Changesets, until history.Day) (
 		for second, changesets := range shared {
 			counts := pairs.Counts{Same: int32(len(changesets)), First: commits[first], Second: commits[second]}
 			if counts.Same >= MinShared && 100*counts.Confidence() >= MinConfidence && apart(first, second) {
-				strong = append(strong, pair{first, second, changesets, counts.Sureness()})
+				strong = append(strong, pair{first: first, second: second, changesets: changesets, sureness: counts.Sureness()})
 			}
 		}
 	}
@@ -151,7 +154,8 @@ func group(strong []pair, commits []int32) []Finding {
 
 // explains reports whether a pair belongs in the finding, given how many changesets they share.
 func (f *Finding) explains(p pair, overlap int) bool {
-	hasFirst, hasSecond := f.has(p.first), f.has(p.second)
+	hasFirst := f.has(p.first)
+	hasSecond := f.has(p.second)
 	switch {
 	case hasFirst && hasSecond:
 		return true
