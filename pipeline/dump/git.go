@@ -1,15 +1,11 @@
 package dump
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,51 +39,30 @@ func gitCommand(ctx context.Context, keep func(name string) bool, args ...string
 
 func notGits(name string) bool { return !strings.HasPrefix(name, "GIT_") }
 
-// output runs a git command and returns what it printed.
-func output(cmd *exec.Cmd) ([]byte, error) {
+// run runs a git command, and puts its message in the error.
+func run(cmd *exec.Cmd) error {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, &gitError{stderr: stderr.String(), err: err}
+	if err := cmd.Run(); err != nil {
+		return &gitError{stderr: stderr.String(), err: err}
 	}
-	return out, nil
+	return nil
+}
+
+// output runs a git command and returns what it printed.
+func output(cmd *exec.Cmd) ([]byte, error) {
+	var stdout bytes.Buffer
+	cmd.Stdout = &stdout
+	if err := run(cmd); err != nil {
+		return nil, err
+	}
+	return stdout.Bytes(), nil
 }
 
 // outputText is output as a string, less the last newline.
 func outputText(cmd *exec.Cmd) (string, error) {
 	out, err := output(cmd)
 	return strings.TrimSuffix(string(out), "\n"), err
-}
-
-// scanOutput runs a git command and hands each piece of its output to visit,
-// which must not keep it. It does so even if the command fails part of the way.
-//
-// The output waits in a temporary file. Git writes 4 KiB at a time, and waking a
-// reader of a pipe for each would add a tenth to the time of a dump.
-func scanOutput(cmd *exec.Cmd, split bufio.SplitFunc, visit func(piece []byte) error) error {
-	file, err := os.CreateTemp("", "tandem-log-")
-	if err != nil {
-		return err
-	}
-	if os.Remove(file.Name()) != nil { // Windows removes only a file that nobody has open.
-		defer os.Remove(file.Name())
-	}
-	defer file.Close()
-	var stderr bytes.Buffer
-	cmd.Stdout = file
-	cmd.Stderr = &stderr
-	runErr := cmd.Run()
-	scanner := bufio.NewScanner(io.NewSectionReader(file, 0, math.MaxInt64))
-	scanner.Buffer(make([]byte, 64<<10), math.MaxInt)
-	scanner.Split(split)
-	for err == nil && scanner.Scan() {
-		err = visit(scanner.Bytes())
-	}
-	if runErr != nil {
-		return &gitError{stderr: stderr.String(), err: runErr}
-	}
-	return cmp.Or(err, scanner.Err())
 }
 
 // A gitError is a failure of git, in its own words where it gave any.

@@ -1,13 +1,10 @@
 package dump
 
 import (
-	"context"
 	"encoding/binary"
-	"errors"
+	"encoding/hex"
 	"iter"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -21,7 +18,11 @@ type commit struct {
 	root shortID
 	// joinsRoots is set for a merge of parents that have different roots.
 	joinsRoots bool
+	// text is where the walk printed it, if it did.
+	text span
 }
+
+func (c commit) isPrinted() bool { return c.text != span{} }
 
 func (c commit) day() string { return time.Unix(c.time, 0).UTC().Format(time.DateOnly) }
 
@@ -29,8 +30,9 @@ func (c commit) day() string { return time.Unix(c.time, 0).UTC().Format(time.Dat
 type shortID uint64
 
 func shorten(id string) shortID {
-	n, _ := strconv.ParseUint(id[:min(len(id), 16)], 16, 64)
-	return shortID(n)
+	var start [8]byte
+	_, _ = hex.Decode(start[:], []byte(id[:min(len(id), 16)])) // Git prints only digits.
+	return shortID(binary.BigEndian.Uint64(start[:]))
 }
 
 // A commitIndex lists the commits of a dump with their roots, each as two short
@@ -38,7 +40,7 @@ func shorten(id string) shortID {
 type commitIndex []byte
 
 func newCommitIndex(commits []commit) commitIndex {
-	var index commitIndex
+	index := make(commitIndex, 0, 16*len(commits))
 	for _, c := range commits {
 		index = binary.BigEndian.AppendUint64(index, uint64(shorten(c.id)))
 		index = binary.BigEndian.AppendUint64(index, uint64(c.root))
@@ -57,99 +59,81 @@ func (index commitIndex) all() iter.Seq2[shortID, shortID] {
 	}
 }
 
-var errRewritten = errors.New("history was rewritten")
-
-// allCommits returns the head and its ancestors, children before their parents.
-func (s *snapshot) allCommits(ctx context.Context) ([]commit, error) {
-	commits, err := s.revList(ctx, s.edge)
-	if err != nil {
-		return nil, err
-	}
-	if len(commits) == 0 && slices.Contains(s.edge, s.source.Head) {
-		return nil, errors.New("the clone is shallow and holds no history to count: git fetch --unshallow gets it")
-	}
-	setRoots(commits, map[shortID]shortID{})
-	return commits, nil
+// A node is a commit of a walk or a parent of one, while they are arranged.
+type node struct {
+	commit  *commit // It is nil unless the commit is walked and new.
+	root    shortID
+	parents []*node
+	// children is how many of its children have yet to be placed, and late is set
+	// if its turn came before that was 0.
+	children int
+	late     bool
 }
 
-// commitsSince returns the commits that an old dump lacks, in the same order. It
-// fails with [errRewritten] if the dump has any that the head no longer leads to.
-func (s *snapshot) commitsSince(ctx context.Context, old *storedDump) ([]commit, error) {
-	oldHead := old.header.Source.Head
-	if oldHead == s.source.Head {
-		return nil, nil
-	}
-	commits, err := s.revList(ctx, append([]string{oldHead}, s.edge...))
-	if err != nil {
-		return nil, err
-	}
-	if !slices.ContainsFunc(commits, func(c commit) bool { return slices.Contains(c.parents, oldHead) }) {
-		return nil, errRewritten
+// arrange turns the commits of a walk into those of a dump, with their roots
+// set. It leaves out those that the old dump has, which git lists too where a
+// clock was wrong. A wrong clock can also bring a commit before one of its
+// children, and that commit is moved down to follow the last of them.
+func arrange(walked []commit, old commitIndex) []commit {
+	nodes := linkCommits(walked, old)
+	var order []*node
+	for _, n := range nodes {
+		n.late = n.children > 0
+		if n.late || n.commit == nil {
+			continue
+		}
+		order = append(order, n)
+		for next := len(order) - 1; next < len(order); next++ {
+			for _, parent := range order[next].parents {
+				parent.children--
+				if parent.children == 0 && parent.late && parent.commit != nil {
+					order = append(order, parent)
+				}
+			}
+		}
 	}
 
-	// Every commit but the head is some listed commit's parent.
-	parents := map[shortID]bool{}
-	for _, c := range commits {
-		for _, parent := range c.parents {
-			parents[shorten(parent)] = true
+	commits := make([]commit, len(order))
+	for i, n := range slices.Backward(order) {
+		if len(n.parents) > 0 {
+			n.root = n.parents[0].root
 		}
+		commits[i] = *n.commit
+		commits[i].root = n.root
+		commits[i].joinsRoots = slices.ContainsFunc(n.parents, func(parent *node) bool { return parent.root != n.root })
 	}
-	oldRoots := map[shortID]shortID{}
-	for id, root := range old.index.all() {
-		if parents[id] {
-			oldRoots[id] = root
-		}
-	}
-	// Git ends its walk by the dates, so where a clock was wrong it lists old commits too.
-	commits = slices.DeleteFunc(commits, func(c commit) bool {
-		_, isOld := oldRoots[shorten(c.id)]
-		return isOld
-	})
-	setRoots(commits, oldRoots)
-	return commits, nil
+	return commits
 }
 
-// revList lists the head's ancestors that are no ancestors of the excluded
-// commits. Those can be too many for a command line, and some may be lost.
-func (s *snapshot) revList(ctx context.Context, excluded []string) ([]commit, error) {
-	if s.source.Head == "" {
-		return nil, nil
-	}
-	var input strings.Builder
-	for _, id := range excluded {
-		input.WriteString("^" + id + "\n")
-	}
-	cmd := s.repo.git(ctx, "rev-list", "--date-order", "--timestamp", "--parents", s.source.Head, "--ignore-missing", "--stdin", "--")
-	cmd.Stdin = strings.NewReader(input.String())
-	lines, err := outputText(cmd)
-	if err != nil {
-		return nil, err
-	}
-	commits := make([]commit, 0, strings.Count(lines, "\n")+1)
-	for line := range strings.Lines(lines) {
-		fields := strings.Fields(line)
-		seconds, _ := strconv.ParseInt(fields[0], 10, 64) // A broken date is of no consequence.
-		commits = append(commits, commit{id: fields[1], parents: fields[2:], time: seconds})
-	}
-	return commits, nil
-}
-
-// setRoots gives each commit its root, and adds it to roots, which must hold
-// those of the older commits that are their parents.
-func setRoots(commits []commit, roots map[shortID]shortID) {
-	rootOf := func(id string) shortID {
-		if root, ok := roots[shorten(id)]; ok {
-			return root
+// linkCommits returns a node for each commit of a walk. An old commit has its root.
+// Any other is its own for now, which is right for one at the edge of a shallow clone.
+func linkCommits(walked []commit, old commitIndex) []*node {
+	byID := make(map[shortID]*node, len(walked))
+	nodeOf := func(id string) *node {
+		short := shorten(id)
+		n := byID[short]
+		if n == nil {
+			n = &node{root: short}
+			byID[short] = n
 		}
-		return shorten(id) // It has no parents, or is at the edge of a shallow clone.
+		return n
 	}
-	for i := range slices.Backward(commits) {
-		c := &commits[i]
-		c.root = shorten(c.id)
-		if len(c.parents) > 0 {
-			c.root = rootOf(c.parents[0])
+	nodes := make([]*node, len(walked))
+	for i := range walked {
+		n := nodeOf(walked[i].id)
+		n.commit = &walked[i]
+		for _, id := range walked[i].parents {
+			parent := nodeOf(id)
+			parent.children++
+			n.parents = append(n.parents, parent)
 		}
-		c.joinsRoots = slices.ContainsFunc(c.parents, func(parent string) bool { return rootOf(parent) != c.root })
-		roots[shorten(c.id)] = c.root
+		nodes[i] = n
 	}
+	for id, root := range old.all() {
+		if n := byID[id]; n != nil {
+			n.commit = nil
+			n.root = root
+		}
+	}
+	return nodes
 }

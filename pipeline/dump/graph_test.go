@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,8 +85,17 @@ func TestBatchesGiveOneLog(t *testing.T) {
 	if dumps[0] != dumps[1] {
 		t.Error("the bytes of the dump depend on the number of workers")
 	}
-	if j.log() != j.repo.Git("log", "--pretty=fuller", "--parents", "--date=raw", "--date-order", "--name-status", "--no-abbrev") {
-		t.Error("the dump is not git's log")
+	want := j.repo.Git("log", "--pretty=fuller", "--parents", "--date=raw", "--name-status", "--no-abbrev")
+	if sortCommits(j.log()) != sortCommits(want) {
+		t.Error("the dump does not have the commits of git's log")
+	}
+	seen := map[string]bool{}
+	for _, header := range regexp.MustCompile(`(?m)^commit (.*)`).FindAllStringSubmatch(j.log(), -1) {
+		ids := strings.Fields(header[1])
+		if slices.ContainsFunc(ids, func(id string) bool { return seen[id] }) {
+			t.Fatalf("%s comes twice, or after a parent", ids[0])
+		}
+		seen[ids[0]] = true
 	}
 }
 

@@ -92,13 +92,18 @@ func (j *job) matchesFreshDump() string {
 	fresh.run()
 	want, got := texts(j.t, fresh.opts.Out), texts(j.t, j.opts.Out)
 	for _, files := range []map[string]string{want, got} {
-		commits := strings.Split(strings.TrimSuffix(files["api.log.zst"], "\n"), "\n\ncommit ")
-		slices.Sort(commits[1:])
-		files["api.log.zst"] = strings.Join(commits, "\n\ncommit ")
+		files["api.log.zst"] = sortCommits(files["api.log.zst"])
 	}
 	same(j.t, want, got)
 	same(j.t, fresh.record().LastCommit, j.record().LastCommit)
 	return fresh.opts.Out
+}
+
+// sortCommits puts all commits of a log but the head in the order of their ids.
+func sortCommits(log string) string {
+	commits := strings.Split(strings.TrimSuffix(log, "\n"), "\n\ncommit ")
+	slices.Sort(commits[1:])
+	return strings.Join(commits, "\n\ncommit ")
 }
 
 // tables counts a folder of dumps, and returns the output files but for the

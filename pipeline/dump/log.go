@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -47,8 +46,8 @@ type logPrinter struct {
 	exactRenames bool
 	// continued is set if the text of older commits will follow.
 	continued bool
-	// printed has the text of the commits that [logPrinter.headStart] reached, by id.
-	printed map[string][]byte
+	// spool has the text of the commits that [logPrinter.walk] reached.
+	spool *spool
 }
 
 // A commitBatch is the work of one git process.
@@ -60,7 +59,7 @@ type commitBatch struct {
 }
 
 // print cuts the commits into batches, has the idle workers run git on them, and
-// hands the frames to emit in order. The text is what one git log would print.
+// hands the frames to emit in order. Each commit reads as in one git log.
 //
 // Each process must fill its own cache of trees, so few batches cost least, but
 // only small ones keep all workers busy to the end. Each batch therefore takes a
@@ -135,27 +134,43 @@ func (p logPrinter) printBatch(ctx context.Context, batch *commitBatch) error {
 }
 
 // entries hands the text of each commit in turn to visit, which must not keep it.
+// It asks git for those that the walk did not reach.
 func (p logPrinter) entries(ctx context.Context, commits []commit, visit func(entry []byte) error) error {
 	var ids strings.Builder
 	for _, c := range commits {
-		if p.printed[c.id] == nil {
+		if !c.isPrinted() {
 			ids.WriteString(c.id + "\n")
 		}
 	}
+	walked := spoolReader{spool: p.spool}
 	visitPrinted := func() error {
-		for ; len(commits) > 0 && p.printed[commits[0].id] != nil; commits = commits[1:] {
-			if err := visit(p.printed[commits[0].id]); err != nil {
+		for len(commits) > 0 && commits[0].isPrinted() {
+			entry, err := walked.read(commits[0].text)
+			if err != nil {
 				return err
 			}
+			if err := visit(entry); err != nil {
+				return err
+			}
+			commits = commits[1:]
 		}
 		return nil
 	}
 	if err := visitPrinted(); err != nil || len(commits) == 0 {
 		return err
 	}
-	cmd := p.command(ctx, "--no-walk=unsorted", "--stdin")
+
+	rest, err := newSpool()
+	if err != nil {
+		return err
+	}
+	defer rest.close()
+	cmd := p.command(ctx, "--no-walk=unsorted", "--stdin", "--")
 	cmd.Stdin = strings.NewReader(ids.String())
-	err := scanOutput(cmd, splitCommits, func(entry []byte) error {
+	if err := rest.fill(cmd); err != nil {
+		return err
+	}
+	err = rest.scan(func(entry []byte, _ span) error {
 		if len(commits) == 0 {
 			return errMiscount
 		}
@@ -168,22 +183,6 @@ func (p logPrinter) entries(ctx context.Context, commits []commit, visit func(en
 	return err
 }
 
-// headStart prints the newest commits until its context ends. It gives an idle
-// worker something to do while another lists the commits, which saves a tenth of
-// the time of a large dump. Any fault will show again when the rest are printed.
-func (p logPrinter) headStart(ctx context.Context, head string) map[string][]byte {
-	printed := map[string][]byte{}
-	var last []byte // It may be cut short, until another follows.
-	_ = scanOutput(p.command(ctx, head), splitCommits, func(entry []byte) error {
-		if id, ok := bytes.CutPrefix(last, []byte("commit ")); ok && len(id) >= len(head) {
-			printed[string(id[:len(head)])] = last
-		}
-		last = bytes.Clone(entry)
-		return nil
-	})
-	return printed
-}
-
 // command returns the git log that prints the commits which some arguments choose.
 func (p logPrinter) command(ctx context.Context, choice ...string) *exec.Cmd {
 	renames := "-M"
@@ -193,17 +192,5 @@ func (p logPrinter) command(ctx context.Context, choice ...string) *exec.Cmd {
 	// Each process pays to fill its cache. A sixth of the default size saves up
 	// to a tenth of the time of a large dump.
 	args := []string{"-c", "core.deltaBaseCacheLimit=16m", "-c", "mailmap.blob=" + p.mailmap, "log", renames}
-	return p.repo.git(ctx, slices.Concat(args, logFlags, choice, []string{"--"})...)
-}
-
-// splitCommits splits a log at the blank lines between commits. No other line
-// can start as a header does, since git indents messages and puts a status before paths.
-func splitCommits(data []byte, atEOF bool) (advance int, entry []byte, err error) {
-	if i := bytes.Index(data, []byte("\n\ncommit ")); i >= 0 {
-		return i + 2, data[:i+1], nil
-	}
-	if atEOF && len(data) > 0 {
-		return len(data), data, nil
-	}
-	return 0, nil, nil
+	return p.repo.git(ctx, slices.Concat(args, logFlags, choice)...)
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"tandem/formats/manifest"
 	"tandem/formats/state"
-	"tandem/pipeline/internal/work"
 )
 
 // A plan says what a clone's next dump is made of.
@@ -19,54 +19,54 @@ type plan struct {
 	// commits are those that git must print. The rest are copied from base, if it is set.
 	commits []commit
 	base    *storedDump
-	// printed has the text of some of the commits already, by id.
-	printed map[string][]byte
+	// spool has the text of some or all of the commits already.
+	spool *spool
 	// fellBack is set for a partial clone that allows only exact renames.
 	fellBack bool
 }
 
-// makePlan keeps as much of the old dump as still holds.
-func makePlan(ctx context.Context, j *job, s *snapshot, force bool) (*plan, error) {
+// prepare fills in an empty plan, and keeps as much of the old dump as still holds.
+func (p *plan) prepare(ctx context.Context, j *job, s *snapshot, force bool) error {
 	old, unusable, err := findOldDump(ctx, j)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if force {
 		old = nil
 		unusable = "--force"
 	}
 	if old != nil && !old.empty && s.source.Head == "" { // Lost refs are likelier than an erased history.
-		return nil, errors.New("the clone has no commits now, and its dump has: repair it, or give --force to empty the dump")
+		return errors.New("the clone has no commits now, and its dump has: repair it, or give --force to empty the dump")
 	}
-	p := &plan{base: old}
+	p.base = old
 	current := old != nil && old.header.Source == s.source
 	intact := current && j.holds(ctx, state.FilesSuffix, old.header.Files) && j.holds(ctx, state.CodeownersSuffix, old.header.Codeowners)
 	if intact && !old.header.Incomplete {
-		return p, nil
+		return nil
 	}
 
 	p.tree, err = s.readHeadTree(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if old != nil {
 		unusable = whyOutdated(old, s.source, p.tree.mailmap)
 	}
 	if unusable != "" {
-		return p, p.startOver(ctx, s, unusable)
+		return p.startOver(ctx, s, unusable)
 	}
 
 	p.fellBack = old.header.FellBack
-	p.commits, err = s.commitsSince(ctx, old)
+	p.commits, err = p.newCommits(ctx, s)
 	switch {
 	case errors.Is(err, errRewritten):
-		return p, p.startOver(ctx, s, err.Error())
+		return p.startOver(ctx, s, err.Error())
 	case !current:
 		p.reason = "new commits"
 	case !intact || p.header(j.name, s) != old.header:
 		p.reason = "the list of files or CODEOWNERS was missing or changed"
 	}
-	return p, err
+	return err
 }
 
 // whyOutdated says why the text of an old dump cannot be continued, or returns "".
@@ -109,27 +109,65 @@ func findOldDump(ctx context.Context, j *job) (old *storedDump, reason string, e
 func (p *plan) startOver(ctx context.Context, s *snapshot, reason string) error {
 	p.reason = reason
 	p.base = nil
-	p.printed = nil
-	printer := p.printer(s)
-	whileListing, listed := context.WithCancel(ctx)
-	defer listed()
-	list := func() (err error) {
-		defer listed()
-		p.commits, err = s.allCommits(ctx)
-		return err
-	}
-	printAhead := func() error {
-		p.printed = printer.headStart(whileListing, s.source.Head)
-		return nil
-	}
+	var err error
+	p.commits, err = p.allCommits(ctx, s)
+	return err
+}
+
+// walk returns the head's ancestors that are no ancestors of the excluded commits.
+func (p *plan) walk(ctx context.Context, s *snapshot, excluded []string) ([]commit, error) {
 	if s.source.Head == "" {
-		return list()
+		return nil, nil
 	}
-	return work.From(ctx).Do(ctx, list, printAhead)
+	p.close()
+	var err error
+	p.spool, err = newSpool()
+	if err != nil {
+		return nil, err
+	}
+	return p.printer(s).walk(ctx, s.source.Head, excluded)
+}
+
+// allCommits returns the head and its ancestors.
+func (p *plan) allCommits(ctx context.Context, s *snapshot) ([]commit, error) {
+	commits, err := p.walk(ctx, s, s.edge)
+	if err != nil {
+		return nil, err
+	}
+	if len(commits) == 0 && slices.Contains(s.edge, s.source.Head) {
+		return nil, errors.New("the clone is shallow and holds no history to count: git fetch --unshallow gets it")
+	}
+	return arrange(commits, nil), nil
+}
+
+var errRewritten = errors.New("history was rewritten")
+
+// newCommits returns the commits that the base lacks. It fails with
+// [errRewritten] if the base has any that the head no longer leads to.
+func (p *plan) newCommits(ctx context.Context, s *snapshot) ([]commit, error) {
+	oldHead := p.base.header.Source.Head
+	if oldHead == s.source.Head {
+		return nil, nil
+	}
+	commits, err := p.walk(ctx, s, append([]string{oldHead}, s.edge...))
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(commits, func(c commit) bool { return slices.Contains(c.parents, oldHead) }) {
+		return nil, errRewritten
+	}
+	return arrange(commits, p.base.index), nil
+}
+
+// close removes the spool.
+func (p *plan) close() {
+	if p.spool != nil {
+		p.spool.close()
+	}
 }
 
 func (p *plan) printer(s *snapshot) logPrinter {
-	return logPrinter{repo: s.repo, mailmap: p.tree.mailmap, exactRenames: p.exactRenames(s), continued: p.base != nil, printed: p.printed}
+	return logPrinter{repo: s.repo, mailmap: p.tree.mailmap, exactRenames: p.exactRenames(s), continued: p.base != nil, spool: p.spool}
 }
 
 func (p *plan) exactRenames(s *snapshot) bool { return s.source.ExactRenames || p.fellBack }

@@ -81,8 +81,9 @@ func (d *dumper) fetch(ctx context.Context, repo repository, ref string) (*remot
 func (d *dumper) dump(ctx context.Context, j *job, s *snapshot) (Result, error) {
 	j.record.Ref = s.ref
 	j.record.Shallow = len(s.edge) > 0
-	p, err := makePlan(ctx, j, s, d.opts.Force)
-	if err != nil {
+	p := new(plan)
+	defer p.close()
+	if err := p.prepare(ctx, j, s, d.opts.Force); err != nil {
 		return Result{}, err
 	}
 	if p.reason == "" {
@@ -91,7 +92,7 @@ func (d *dumper) dump(ctx context.Context, j *job, s *snapshot) (Result, error) 
 		return Result{State: outcome.Unchanged}, nil
 	}
 
-	err = d.write(ctx, j, s, p)
+	err := d.write(ctx, j, s, p)
 	if fromGit(err) && !p.exactRenames(s) && s.repo.isPartial(ctx) {
 		// The search for renames needed a file that the clone never fetched.
 		j.tx.Rollback()
