@@ -173,8 +173,8 @@ func newDumper(ctx context.Context, opts Options, total int) (*dumper, error) {
 // refreshAll reports on each clone, and fails only if the context ends.
 func (d *dumper) refreshAll(ctx context.Context, clones []Clone) error {
 	var group errgroup.Group
-	group.SetLimit(d.opts.Workers)
-	if d.opts.Fetch { // A fetch mostly waits, so it takes no worker.
+	group.SetLimit(2 * d.opts.Workers) // A clone needs no worker while it waits for the disk.
+	if d.opts.Fetch {                  // Nor does it while it is fetched.
 		group.SetLimit(max(d.opts.Workers, parallelFetches))
 	}
 	for _, clone := range clones {

@@ -15,6 +15,7 @@ package dump
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -33,7 +34,6 @@ import (
 const (
 	formatVersion = 2
 	noteMagic     = 0x184D2A54
-	bufferSize    = 256 << 10
 )
 
 var (
@@ -74,7 +74,7 @@ func newDumpWriter(w io.Writer, h header, index commitIndex) (*dumpWriter, error
 	if err != nil {
 		return nil, err
 	}
-	d := &dumpWriter{buffer: bufio.NewWriterSize(w, bufferSize)}
+	d := &dumpWriter{buffer: bufio.NewWriter(w)}
 	d.writeNote(text)
 	d.writeNote(index)
 	return d, nil
@@ -103,62 +103,89 @@ func (d *dumpWriter) close() (string, error) {
 	return d.digest.Checksum(), d.buffer.Flush()
 }
 
-// A storedDump is a dump that an earlier run left, and that was found whole.
+// A storedDump is a dump that an earlier run left, open just before its first
+// frame. Only [storedDump.readFrames] shows whether it is whole.
 type storedDump struct {
-	header   header
-	index    commitIndex
-	empty    bool
-	checksum string
+	header header
+	index  commitIndex
+	empty  bool
+
+	file   io.Closer
+	parts  noteReader
+	digest publish.Digest
+	// nextSize is that of the frame that comes next, or 0 at the end of a whole dump.
+	nextSize uint32
 }
 
-// readDump reads the dump of a repository to its end, and hands each frame to
-// visit, which must not keep it. The error is [errForeign] or [errDamaged] if
-// the file is not whole and Tandem's own.
-func readDump(ctx context.Context, out store.Store, repo string, visit func(frame []byte) error) (*storedDump, error) {
+// openDump opens the dump of a repository. The error is [errForeign] or
+// [errDamaged] if the file does not start as Tandem's own do.
+func openDump(ctx context.Context, out store.Store, repo string) (*storedDump, error) {
 	file, err := out.Open(ctx, repo+state.LogSuffix)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	var digest publish.Digest
-	buffer := bufio.NewReaderSize(file, bufferSize)
-	r := &noteReader{from: io.TeeReader(buffer, &digest)}
-
-	dump := &storedDump{empty: true}
-	dump.header, err = r.header(repo)
-	if err != nil {
+	dump := &storedDump{file: file}
+	dump.parts.from = io.TeeReader(bufio.NewReader(file), &dump.digest)
+	if err := dump.readStart(repo); err != nil {
+		_ = file.Close()
 		return nil, err
 	}
-	if dump.header.Version >= 2 {
-		index, err := r.note()
-		if err != nil {
-			return nil, err
-		}
-		dump.index = bytes.Clone(index)
+	return dump, nil
+}
+
+func (d *storedDump) readStart(repo string) error {
+	var err error
+	d.header, err = d.parts.header(repo)
+	if err != nil {
+		return err
 	}
-	for {
-		hashSoFar := digest.Sum64()
-		note, err := r.note()
+	if d.header.Version >= 2 {
+		index, err := d.parts.note()
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if len(note) != 4 {
-			_, err := buffer.Peek(1)
-			if !errors.Is(err, io.EOF) || !bytes.Equal(note, hashSoFar) {
-				return nil, errDamaged
-			}
-			dump.checksum = digest.Checksum()
-			return dump, nil
-		}
-		frame, err := r.next(binary.LittleEndian.Uint32(note))
-		if err != nil {
-			return nil, err
-		}
-		if err := visit(frame); err != nil {
-			return nil, err
-		}
-		dump.empty = false
+		d.index = bytes.Clone(index)
 	}
+	err = d.readSize()
+	d.empty = d.nextSize == 0
+	return err
+}
+
+// readSize reads the note before a frame, or checks the one that ends the dump.
+func (d *storedDump) readSize() error {
+	hashSoFar := d.digest.Sum64()
+	note, err := d.parts.note()
+	if err != nil {
+		return err
+	}
+	if len(note) == 4 && binary.LittleEndian.Uint32(note) > 0 {
+		d.nextSize = binary.LittleEndian.Uint32(note)
+		return nil
+	}
+	d.nextSize = 0
+	if !bytes.Equal(note, hashSoFar) {
+		return errDamaged
+	}
+	more, err := io.Copy(io.Discard, d.parts.from)
+	if more > 0 {
+		return errDamaged
+	}
+	return err
+}
+
+// readFrames hands each frame to visit, which must not keep it, and returns the
+// checksum of the dump. The error is [errDamaged] if that was not whole.
+func (d *storedDump) readFrames(visit func(frame []byte) error) (string, error) {
+	for d.nextSize > 0 {
+		frame, err := d.parts.next(d.nextSize)
+		if err != nil {
+			return "", err
+		}
+		if err := cmp.Or(visit(frame), d.readSize()); err != nil {
+			return "", err
+		}
+	}
+	return d.digest.Checksum(), nil
 }
 
 // readHeader reads only as far as the header, which says whose dump it is.
@@ -180,6 +207,7 @@ type noteReader struct {
 // next allocates only as it reads, since size may be garbage.
 func (r *noteReader) next(size uint32) ([]byte, error) {
 	r.part.Reset()
+	r.part.Grow(int(min(size, frameSize)) + bytes.MinRead)
 	_, err := io.CopyN(&r.part, r.from, int64(size))
 	if errors.Is(err, io.EOF) {
 		return nil, errDamaged

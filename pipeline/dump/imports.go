@@ -39,12 +39,9 @@ func importTrailers(trees *treeReader, c commit, entry []byte) (string, error) {
 		return "", nil
 	}
 	trailers := ""
-	for i, parent := range c.parents {
-		other := c.parents[0]
-		if i == 0 {
-			other = c.parents[1]
-		}
-		folder, err := importFolder(trees, c.id, parent, other)
+	defer trees.forget()
+	for i := range c.parents {
+		folder, err := importFolder(trees, c, i)
 		switch {
 		case err != nil:
 			return "", err
@@ -76,16 +73,25 @@ func quote(folder string) string {
 	return `"` + escaped + `"`
 }
 
-// importFolder returns the folder under which a merge put one of its parents, or
-// "" if that is the top. What the merge changed is judged against the other parent.
-func importFolder(trees *treeReader, merge, parent, other string) (string, error) {
-	top, err := readFolderChange(trees, "", other, merge)
+// importFolder returns the folder under which a merge put its i-th parent, or ""
+// if that is the top. What the merge changed is judged against its first other parent.
+func importFolder(trees *treeReader, merge commit, i int) (string, error) {
+	isFirst := i == 0
+	other := merge.parents[0]
+	if isFirst {
+		other = merge.parents[1]
+	}
+	top, err := readFolderChange(trees, "", other, merge.id)
 	if err != nil || len(top.changedFolders()) == 0 {
 		return "", err
 	}
-	merged, err := trees.read(parent)
+	merged, err := trees.read(merge.parents[i])
 	if err != nil {
 		return "", err
+	}
+
+	if isFirst && top.keepsMostOf(merged) { // This is so of nearly all, and spares the search.
+		return "", nil
 	}
 
 	best := top
@@ -181,6 +187,17 @@ func (f folderChange) changedFolders() []treeEntry {
 		}
 	}
 	return changed
+}
+
+// keepsMostOf reports whether the folder has most of a parent's top entries, unchanged.
+func (f folderChange) keepsMostOf(parent tree) bool {
+	kept := 0
+	for _, entry := range parent {
+		if f.after.find(entry.name) == entry.id {
+			kept++
+		}
+	}
+	return 2*kept > len(parent)
 }
 
 // points says how much the folder is like the top of the merged parent.

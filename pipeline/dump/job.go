@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,13 +92,14 @@ func (j *job) commit(failure error) error {
 	return j.tx.Commit()
 }
 
+// stage leaves the file to be closed by the commit, which waits for the disk without a worker.
 func (j *job) stage(suffix string, content []byte) error {
 	file, err := j.tx.Create(j.name + suffix)
 	if err != nil {
 		return err
 	}
 	_, err = file.Write(content)
-	return cmp.Or(err, file.Close())
+	return err
 }
 
 // holds reports whether a file beside the dump has a checksum, or is missing if that is "".

@@ -77,7 +77,7 @@ func (p logPrinter) print(ctx context.Context, commits []commit, emit func(frame
 			if len(commits) == 0 {
 				return nil, io.EOF
 			}
-			frames := min(1+len(commits)/frameCommits/(4*budget.Size()-3), maxBatchFrames)
+			frames := min(1+len(commits)/frameCommits/(2*budget.Size()-1), maxBatchFrames)
 			batch := &commitBatch{commits: commits[:min(len(commits), frames*frameCommits)]}
 			commits = commits[len(batch.commits):]
 			batch.last = len(commits) == 0 && !p.continued
@@ -170,7 +170,7 @@ func (p logPrinter) entries(ctx context.Context, commits []commit, visit func(en
 	if err := rest.fill(cmd); err != nil {
 		return err
 	}
-	err = rest.scan(func(entry []byte, _ span) error {
+	err = rest.scan(splitCommits, func(entry []byte, _ span) error {
 		if len(commits) == 0 {
 			return errMiscount
 		}

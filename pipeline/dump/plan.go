@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 
@@ -20,7 +21,8 @@ type plan struct {
 	commits []commit
 	base    *storedDump
 	// spool has the text of some or all of the commits already.
-	spool *spool
+	spool   *spool
+	oldFile io.Closer
 	// fellBack is set for a partial clone that allows only exact renames.
 	fellBack bool
 }
@@ -30,6 +32,9 @@ func (p *plan) prepare(ctx context.Context, j *job, s *snapshot, force bool) err
 	old, unusable, err := findOldDump(ctx, j)
 	if err != nil {
 		return err
+	}
+	if old != nil {
+		p.oldFile = old.file
 	}
 	if force {
 		old = nil
@@ -95,7 +100,7 @@ func whyOutdated(old *storedDump, now source, mailmap string) string {
 
 // findOldDump returns the dump that an earlier run left, or the reason why there is none to use.
 func findOldDump(ctx context.Context, j *job) (old *storedDump, reason string, err error) {
-	old, err = readDump(ctx, j.out, j.name, func([]byte) error { return nil })
+	old, err = openDump(ctx, j.out, j.name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, "first dump", nil
@@ -119,7 +124,9 @@ func (p *plan) walk(ctx context.Context, s *snapshot, excluded []string) ([]comm
 	if s.source.Head == "" {
 		return nil, nil
 	}
-	p.close()
+	if p.spool != nil {
+		p.spool.close()
+	}
 	var err error
 	p.spool, err = newSpool()
 	if err != nil {
@@ -159,8 +166,11 @@ func (p *plan) newCommits(ctx context.Context, s *snapshot) ([]commit, error) {
 	return arrange(commits, p.base.index), nil
 }
 
-// close removes the spool.
+// close releases the spool and the old dump.
 func (p *plan) close() {
+	if p.oldFile != nil {
+		_ = p.oldFile.Close()
+	}
 	if p.spool != nil {
 		p.spool.close()
 	}

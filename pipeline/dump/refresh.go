@@ -86,36 +86,58 @@ func (d *dumper) dump(ctx context.Context, j *job, s *snapshot) (Result, error) 
 	if err := p.prepare(ctx, j, s, d.opts.Force); err != nil {
 		return Result{}, err
 	}
-	if p.reason == "" {
-		j.record.LastCommit = p.base.header.LastCommit
-		j.record.Checksum = p.base.checksum
-		return Result{State: outcome.Unchanged}, nil
+	err := p.carryOut(ctx, j, s)
+	if errors.Is(err, errDamaged) {
+		err = p.retry(ctx, j, s, err.Error())
 	}
-
-	err := d.write(ctx, j, s, p)
 	if fromGit(err) && !p.exactRenames(s) && s.repo.isPartial(ctx) {
 		// The search for renames needed a file that the clone never fetched.
-		j.tx.Rollback()
 		p.fellBack = true
-		if err := p.startOver(ctx, s, p.reason); err != nil {
-			return Result{}, err
-		}
-		err = d.write(ctx, j, s, p)
+		err = p.retry(ctx, j, s, p.reason)
+	}
+	if p.reason == "" {
+		return Result{State: outcome.Unchanged}, err
 	}
 	return Result{State: outcome.Changed, Reason: p.reason, Commits: len(p.commits), Notes: p.notes(s)}, err
 }
 
-// write stages the dump and the files beside it. The new commits go before all
-// the old ones. That keeps the head first and children before their parents,
-// which is all the order that counting needs.
-func (d *dumper) write(ctx context.Context, j *job, s *snapshot, p *plan) error {
-	err := j.stage(state.FilesSuffix, p.tree.files)
+// retry discards what was staged, and dumps from scratch.
+func (p *plan) retry(ctx context.Context, j *job, s *snapshot, reason string) error {
+	j.tx.Rollback()
+	var err error
+	p.tree, err = s.readHeadTree(ctx) // A plan that found nothing to do has not read it.
 	if err != nil {
 		return err
 	}
-	if p.tree.codeowners != nil {
+	if err := p.startOver(ctx, s, reason); err != nil {
+		return err
+	}
+	return p.carryOut(ctx, j, s)
+}
+
+// carryOut stages the dump and the files beside it, or checks an old dump that is
+// up to date. The new commits go before all the old ones. That keeps the head
+// first and children before their parents, which is all the order that counting needs.
+func (p *plan) carryOut(ctx context.Context, j *job, s *snapshot) error {
+	if p.reason == "" {
+		var err error
+		j.record.LastCommit = p.base.header.LastCommit
+		j.record.Checksum, err = p.base.readFrames(func([]byte) error { return nil })
+		return err
+	}
+
+	h := p.header(j.name, s)
+	if !j.holds(ctx, state.FilesSuffix, h.Files) {
+		if err := j.stage(state.FilesSuffix, p.tree.files); err != nil {
+			return err
+		}
+	}
+	var err error
+	switch {
+	case j.holds(ctx, state.CodeownersSuffix, h.Codeowners):
+	case p.tree.codeowners != nil:
 		err = j.stage(state.CodeownersSuffix, p.tree.codeowners)
-	} else {
+	default:
 		err = j.tx.Remove(j.name + state.CodeownersSuffix)
 	}
 	if err != nil {
@@ -126,7 +148,6 @@ func (d *dumper) write(ctx context.Context, j *job, s *snapshot, p *plan) error 
 	if err != nil {
 		return err
 	}
-	h := p.header(j.name, s)
 	index := newCommitIndex(p.commits)
 	if p.base != nil {
 		index = slices.Concat(index, p.base.index)
@@ -139,17 +160,13 @@ func (d *dumper) write(ctx context.Context, j *job, s *snapshot, p *plan) error 
 		return err
 	}
 	if p.base != nil {
-		copied, err := readDump(ctx, j.out, j.name, w.writeFrame)
-		if err != nil {
+		if _, err := p.base.readFrames(w.writeFrame); err != nil {
 			return err
-		}
-		if copied.checksum != p.base.checksum { // An object store has no locks.
-			return errors.New("another run replaced the dump while this one read it")
 		}
 	}
 	j.record.LastCommit = h.LastCommit
 	j.record.Checksum, err = w.close()
-	return cmp.Or(err, file.Close())
+	return err
 }
 
 // advise adds the way out to a failure of git in the clone at dir.

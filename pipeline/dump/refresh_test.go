@@ -60,6 +60,10 @@ func TestRefresh(t *testing.T) {
 		{"changed byte", func(j *job) {
 			edit(j.t, j.logPath(), func(s string) string { return s[:len(s)-30] + string([]byte{^s[len(s)-30]}) + s[len(s)-29:] })
 		}, "damaged", 3},
+		{"cut dump and a new commit", func(j *job) {
+			edit(j.t, j.logPath(), func(s string) string { return s[:len(s)-30] })
+			j.repo.Commit("4", "d")
+		}, "damaged", 4},
 		{"foreign dump", func(j *job) { testkit.WriteFile(j.t, j.logPath(), "commit 1\n") }, "not written", 3},
 		{"stray owners", func(j *job) { testkit.WriteFile(j.t, j.opts.Out+"/api.codeowners", "* @a\n") }, "CODEOWNERS", 0},
 		{"lost list", func(j *job) { testkit.Must(j.t, os.Remove(j.opts.Out+"/api.files")) }, "list of files", 0},

@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-// A spool is a temporary file that holds the output of one git log. Git writes
+// A spool is a temporary file that holds the output of one git command. Git writes
 // 4 KiB at a time, and waking a reader of a pipe for each would add a tenth to
 // the time of a dump.
 type spool struct{ file *os.File }
@@ -38,11 +38,11 @@ func (s *spool) fill(cmd *exec.Cmd) error {
 	return run(cmd)
 }
 
-// scan hands the text of each commit to visit, which must not keep it.
-func (s *spool) scan(visit func(entry []byte, at span) error) error {
+// scan hands each piece to visit, which must not keep it. One byte lies between pieces.
+func (s *spool) scan(split bufio.SplitFunc, visit func(piece []byte, at span) error) error {
 	scanner := bufio.NewScanner(io.NewSectionReader(s.file, 0, math.MaxInt64))
 	scanner.Buffer(make([]byte, 64<<10), math.MaxInt)
-	scanner.Split(splitCommits)
+	scanner.Split(split)
 	var at span
 	for scanner.Scan() {
 		at.end = at.start + int64(len(scanner.Bytes()))

@@ -40,11 +40,15 @@ type treeReader struct {
 	request io.WriteCloser
 	reply   *bufio.Reader
 	stderr  bytes.Buffer
+	known   map[string]tree
 }
 
 func newTreeReader(ctx context.Context, repo repository) *treeReader {
-	return &treeReader{cmd: repo.git(ctx, "cat-file", "--batch")}
+	return &treeReader{cmd: repo.git(ctx, "cat-file", "--batch"), known: map[string]tree{}}
 }
+
+// forget drops the trees that were kept for being asked for again.
+func (r *treeReader) forget() { clear(r.known) }
 
 func (r *treeReader) start() error {
 	r.cmd.Stderr = &r.stderr
@@ -64,8 +68,8 @@ func (r *treeReader) start() error {
 // read returns the tree with this id, or that of the commit with this id. The
 // empty id has an empty tree. After an error the reader is closed.
 func (r *treeReader) read(id string) (tree, error) {
-	if id == "" {
-		return nil, nil
+	if entries, ok := r.known[id]; ok || id == "" {
+		return entries, nil
 	}
 	if r.request == nil {
 		if err := r.start(); err != nil {
@@ -92,6 +96,7 @@ func (r *treeReader) read(id string) (tree, error) {
 		entries = append(entries, treeEntry{name: name, id: tail[:idSize]})
 		rest = tail[idSize:]
 	}
+	r.known[id] = entries
 	return entries, nil
 }
 

@@ -11,6 +11,7 @@ package dump
 // same commits in the same order, and so the same bytes.
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"os/exec"
@@ -97,14 +98,22 @@ func selectCommits(cmd *exec.Cmd, head string, excluded []string) *exec.Cmd {
 
 // revList lists the commits of a walk without printing them.
 func revList(ctx context.Context, repo repository, head string, excluded []string) ([]commit, error) {
-	lines, err := outputText(selectCommits(repo.git(ctx, "rev-list", "--timestamp", "--parents"), head, excluded))
+	list, err := newSpool()
 	if err != nil {
 		return nil, err
 	}
-	commits := make([]commit, 0, strings.Count(lines, "\n")+1)
-	for line := range strings.Lines(lines) {
-		date, ids, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+	defer list.close()
+	if err := list.fill(selectCommits(repo.git(ctx, "rev-list", "--timestamp", "--parents"), head, excluded)); err != nil {
+		return nil, err
+	}
+	var commits []commit
+	err = list.scan(bufio.ScanLines, func(line []byte, _ span) error {
+		date, ids, _ := strings.Cut(string(line), " ")
 		commits = append(commits, newCommit(ids, date))
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return commits, nil
 }
@@ -112,7 +121,7 @@ func revList(ctx context.Context, repo repository, head string, excluded []strin
 // readCommits returns the commits whose text is in a spool.
 func readCommits(log *spool) ([]commit, error) {
 	var commits []commit
-	err := log.scan(func(entry []byte, at span) error {
+	err := log.scan(splitCommits, func(entry []byte, at span) error {
 		ids, rest, _ := bytes.Cut(bytes.TrimPrefix(entry, []byte("commit ")), []byte("\n"))
 		_, date, _ := bytes.Cut(rest, []byte("\nCommitDate: "))
 		date, _, _ = bytes.Cut(date, []byte(" "))
