@@ -173,8 +173,9 @@ func newDumper(ctx context.Context, opts Options, total int) (*dumper, error) {
 // refreshAll reports on each clone, and fails only if the context ends.
 func (d *dumper) refreshAll(ctx context.Context, clones []Clone) error {
 	var group errgroup.Group
-	group.SetLimit(2 * d.opts.Workers) // A clone needs no worker while it waits for the disk.
-	if d.opts.Fetch {                  // Nor does it while it is fetched.
+	// A clone needs no worker while it waits for the disk or a fetch, so more than that many are under way.
+	group.SetLimit(2*d.opts.Workers - 1)
+	if d.opts.Fetch {
 		group.SetLimit(max(d.opts.Workers, parallelFetches))
 	}
 	for _, clone := range clones {
