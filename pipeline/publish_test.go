@@ -88,6 +88,27 @@ func TestSkipsAndSaysWhyNot(t *testing.T) {
 	n.expect("a changed forced; org/.b changed forced")
 }
 
+func TestRebuildReplacesOnlyWhatDiffers(t *testing.T) {
+	n := newNight(t)
+	n.opts.Period = []string{"month"}
+	commits := []string{"2024-03-01 x m a d", "2024-02-01 x m a c", "2024-01-01 x m a b"}
+	n.put("a.log", logOf(commits...))
+	n.expect("a changed new; org/.b changed new")
+	want := dataOf(t, n.opts.Out)
+	january := filepath.Join(n.opts.Out, "tsv/a/pairs_2024-01.tsv")
+	before, err := os.Stat(january)
+	must(t, err)
+
+	testkit.WriteFile(t, filepath.Join(n.opts.Out, "tsv/a/pairs_2024-02.tsv"), strings.ToUpper(want["tsv/a/pairs_2024-02.tsv"]))
+	must(t, os.Remove(filepath.Join(n.opts.Out, "tsv/a/pairs_2024-03.tsv")))
+	n.expect("a changed output missing or changed; org/.b unchanged")
+	equal(t, cmp.Diff(want, dataOf(t, n.opts.Out)), "")
+	after, err := os.Stat(january)
+	must(t, err)
+	equal(t, os.SameFile(before, after), true)
+	n.expect("a unchanged; org/.b unchanged")
+}
+
 func TestWindowsMoveWithTheDay(t *testing.T) {
 	n := newNight(t)
 	n.opts.Period = []string{"30d"}

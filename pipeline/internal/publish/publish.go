@@ -6,9 +6,7 @@
 package publish
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -45,6 +43,7 @@ type Publication struct {
 	// Previous is the manifest that was there, or nil.
 	Previous *manifest.Manifest
 
+	ctx     context.Context // It is that of Begin, for the outputs.
 	out     store.Store
 	tx      *store.Tx
 	key     string
@@ -69,7 +68,7 @@ func Begin(ctx context.Context, out store.Store, repo string) (*Publication, err
 		return nil, errors.Join(err, tx.Close())
 	}
 	texts, _ := out.List(ctx, manifest.TextDir+"/"+key) // If the store fails to show one, the next run finds it.
-	return &Publication{Previous: previous, out: out, tx: tx, key: key, damaged: damaged, texts: texts, outputs: map[string]*Digest{}}, nil
+	return &Publication{Previous: previous, ctx: ctx, out: out, tx: tx, key: key, damaged: damaged, texts: texts, outputs: map[string]*Digest{}}, nil
 }
 
 // Close ends the turn, and discards what was not committed.
@@ -132,23 +131,17 @@ func (p *Publication) unlisted(ctx context.Context, m *manifest.Manifest) (names
 
 // Create starts an output, which must be closed before Commit. Calls may overlap.
 func (p *Publication) Create(name string) (io.WriteCloser, error) {
-	file, err := p.tx.Create(name)
-	if err != nil {
-		return nil, err
+	create := func() (io.WriteCloser, error) { return p.tx.Create(name) }
+	isStored := func(digest *Digest) bool {
+		want := digest.File(name)
+		return p.Previous != nil && slices.Contains(p.Previous.Outputs, want) && Matches(p.ctx, p.out, name, want)
 	}
+	o := newOutput(create, isStored)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.outputs[name] = new(Digest)
-	return output{buffer: bufio.NewWriterSize(io.MultiWriter(file, p.outputs[name]), 16<<10), file: file}, nil
+	p.outputs[name] = &o.digest
+	return o, nil
 }
-
-type output struct {
-	buffer *bufio.Writer
-	file   io.Closer
-}
-
-func (o output) Write(b []byte) (int, error) { return o.buffer.Write(b) }
-func (o output) Close() error                { return cmp.Or(o.buffer.Flush(), o.file.Close()) }
 
 // Commit publishes the outputs, removes the repository's others, and completes
 // and writes the manifest.
