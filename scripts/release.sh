@@ -19,11 +19,14 @@ build() {
   go build -trimpath -ldflags='-s -w' -o "$1/" ./cmd/tandem
 }
 
-# copy_manual FOLDER copies the docs, with the samples and scripts that they tell a user to run.
+# copy_manual FOLDER copies the docs, with the samples and scripts that they tell a
+# user to run, and the source files that they link to.
 copy_manual() {
-  find README.md docs testdata/samples scripts/slurm scripts/spark scripts/bench \
-    -type f ! -name '*.go' ! -path '*/.*' ! -path '*/__pycache__/*' ! -path 'scripts/*/testdata/*' |
-    tar -cf - -T - | tar -xf - -C "$1"
+  {
+    find README.md docs testdata/samples scripts/slurm scripts/spark scripts/bench \
+      -type f ! -name '*.go' ! -path '*/.*' ! -path '*/__pycache__/*' ! -path 'scripts/*/testdata/*'
+    grep -oh '](\.\./[^)#]*' docs/*.md | sed 's|^](\.\./||'
+  } | sort -u | tar -cf - -T - | tar -xf - -C "$1"
 }
 
 # write_completions FOLDER runs a binary for this machine, since the scripts are the same for all.

@@ -80,7 +80,14 @@ func TestReleaseArchive(t *testing.T) {
 	t.Run("what the docs name", func(t *testing.T) {
 		forDevelopers := []string{"docs/development.md", "docs/performance.md", "docs/changelog.md"}
 		mention := regexp.MustCompile(`(scripts|testdata)/[\w/.-]*\w`)
+		link := regexp.MustCompile(`\]\(([\w/.-]+)[#)]`)
 		for page, text := range files {
+			for _, match := range link.FindAllStringSubmatch(text, -1) {
+				_, found := files[filepath.Join(filepath.Dir(page), match[1])]
+				if !found && strings.HasSuffix(page, ".md") {
+					t.Errorf("%s links to %s, which the archive lacks", page, match[1])
+				}
+			}
 			if !strings.HasSuffix(page, ".md") || slices.Contains(forDevelopers, page) {
 				continue
 			}
