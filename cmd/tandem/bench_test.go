@@ -26,7 +26,7 @@ func bothWays(b *testing.B, binary string, base map[string]time.Duration, size i
 		b.Run(way, func(b *testing.B) {
 			cmd := newRunCommand(streams{})
 			testkit.Must(b, cmd.ParseFlags(args))
-			opts, err := givenOptions(cmd, declareRunFlags)
+			opts, err := resolveOptions(declareRunFlags, commandLine(cmd))
 			testkit.Must(b, err)
 			var times []time.Duration
 			for b.Loop() {

@@ -168,8 +168,6 @@ func configSchema() config.Schema {
 
 // typeOf takes a flag for a path if its help calls its value FILE, DIR or PATH.
 func typeOf(flag *pflag.Flag) config.Type {
-	placeholder, _ := pflag.UnquoteUsage(flag)
-	isPath := slices.Contains([]string{"FILE", "DIR", "PATH"}, placeholder)
 	switch flag.Value.Type() {
 	case "bool":
 		return config.Bool
@@ -180,12 +178,10 @@ func typeOf(flag *pflag.Flag) config.Type {
 	case "stringSlice":
 		return config.CommaList
 	case "stringArray":
-		if isPath {
-			return config.PathList
-		}
 		return config.List
 	case "string":
-		if isPath {
+		placeholder, _ := pflag.UnquoteUsage(flag)
+		if slices.Contains([]string{"FILE", "DIR", "PATH"}, placeholder) {
 			return config.Path
 		}
 		return config.Text

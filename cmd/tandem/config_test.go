@@ -23,7 +23,7 @@ func TestEveryFlagIsAKey(t *testing.T) {
 	samples := map[config.Type]struct{ flag, toml string }{
 		config.Text: {"review", `"review"`}, config.Path: {"a", `"a"`}, config.Bool: {"true", "true"},
 		config.Integer: {"77", "77"}, config.Number: {"7.5", "7.5"}, config.Quantity: {"77", "77"},
-		config.List: {"a,b", `["a,b"]`}, config.CommaList: {"a,b", `["a", "b"]`}, config.PathList: {"a", `["a"]`},
+		config.List: {"a,b", `["a,b"]`}, config.CommaList: {"a,b", `["a", "b"]`},
 	}
 	type resolved struct {
 		Options pipeline.Options

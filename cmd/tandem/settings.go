@@ -43,11 +43,6 @@ func addOptionFlags(groups *flagGroups, declare declaration) {
 	declare(groups, &defaults)
 }
 
-// givenOptions returns the options of a command that called [addOptionFlags].
-func givenOptions(cmd *cobra.Command, declare declaration) (pipeline.Options, error) {
-	return resolveOptions(declare, commandLine(cmd))
-}
-
 // resolveOptions lays layers, weakest first, over the last preset that they name.
 func resolveOptions(declare declaration, layers ...layer) (pipeline.Options, error) {
 	preset := ""

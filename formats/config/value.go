@@ -22,7 +22,6 @@ const (
 	Quantity              // A number, or a string with a unit such as "10%" or "5m".
 	List                  // A list of strings, or one alone.
 	CommaList             // A List in which commas also divide the items.
-	PathList              // A List of paths.
 )
 
 var wanted = map[Type]string{
@@ -34,13 +33,12 @@ var wanted = map[Type]string{
 	Quantity:  "a number, or text in quotes",
 	List:      `a list of texts, such as ["a", "b"]`,
 	CommaList: `a list of texts, such as ["a", "b"]`,
-	PathList:  `a list of paths, such as ["a", "b"]`,
 }
 
 // values returns an entry's value as a command line would give it.
 func (t Type) values(entry node) ([]string, error) {
 	items, isList := entry.value.([]any)
-	if !isList || t != List && t != CommaList && t != PathList {
+	if !isList || t != List && t != CommaList {
 		items = []any{entry.value}
 	}
 	values := []string{}
@@ -54,7 +52,7 @@ func (t Type) values(entry node) ([]string, error) {
 			for part := range strings.SplitSeq(text, ",") {
 				values = append(values, strings.TrimSpace(part))
 			}
-		case Path, PathList:
+		case Path:
 			resolved, err := resolve(filepath.Dir(entry.place.File), text)
 			if err != nil {
 				return nil, entry.place.Errorf("%s: %w", entry.key, err)

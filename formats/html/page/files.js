@@ -27,11 +27,11 @@ function drawFiles(counts) {
   if (rows.length === 0) return [card(capital(repo.noun), empty(`No counted ${singular(repo.noun)} matches.`))];
 
   /** @type {Map<Entry, Pair | undefined>} */
-  const surest = new Map();
+  const bestPairs = new Map();
   /** @type {(draw: (pair: Pair) => Node | string) => (file: Entry) => Node | string} */
   const ofBestPartner = (draw) => (file) => {
-    if (!surest.has(file)) surest.set(file, partnersOf(counts, file)[0]);
-    const pair = surest.get(file);
+    if (!bestPairs.has(file)) bestPairs.set(file, partnersOf(counts, file)[0]);
+    const pair = bestPairs.get(file);
     return pair ? draw(pair) : "–";
   };
   /** @type {Column<Entry>[]} */

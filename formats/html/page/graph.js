@@ -1,7 +1,7 @@
 // The graph of the first pairs of the table. Files stand in rows, in the order
 // of their paths, so labels never collide and folders stay together.
 
-/** @typedef {{x: number, y: number, side: number}} Seat */
+/** @typedef {{x: number, y: number, side: number}} Position */
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
@@ -35,12 +35,12 @@ function readableHead(pairs, mostFiles) {
 }
 
 /**
- * Seats files round a ring, or down one side where there is no room for two.
+ * Places files round a ring, or down one side where there is no room for two.
  * @param {Entry[]} files
  * @param {number} width
  * @param {boolean} ring
  */
-function seatFiles(files, width, ring) {
+function layOutFiles(files, width, ring) {
   const rows = ring ? Math.ceil(files.length / 2) : files.length;
   const step = 35;
   const height = rows * step;
@@ -51,8 +51,8 @@ function seatFiles(files, width, ring) {
   const radius = ring ? Math.max(width * 0.14, Math.min(width / 2 - labels, 230)) : 0;
   const reach = ring ? radius : 1.3 * centre;
 
-  /** @type {(file: Entry) => Seat} */
-  function seat(file) {
+  /** @type {(file: Entry) => Position} */
+  function place(file) {
     const i = files.indexOf(file);
     const side = ring && i < rows ? -1 : 1;
     const row = i < rows ? i : 2 * rows - 1 - i;
@@ -62,18 +62,18 @@ function seatFiles(files, width, ring) {
 
   /** @type {(pair: Pair) => string} */
   function curve(pair) {
-    const p = seat(pair.a);
-    const q = seat(pair.b);
+    const p = place(pair.a);
+    const q = place(pair.b);
     // The further apart two files on one side are, the deeper their line bows.
     const bow = p.side === q.side ? reach * Math.sqrt(Math.abs(p.y - q.y) / height) : Math.abs(p.x - q.x) / 2;
-    /** @type {(from: Seat, to: Seat) => [number, number]} */
+    /** @type {(from: Position, to: Position) => [number, number]} */
     const handle = (from, to) => [from.x - from.side * bow, from.y + (to.y - from.y) * 0.1];
     const path = d3.path();
     path.moveTo(p.x, p.y);
     path.bezierCurveTo(...handle(p, q), ...handle(q, p), q.x, q.y);
     return path.toString();
   }
-  return { seat, curve, rows, height };
+  return { place, curve, rows, height };
 }
 
 /**
@@ -89,7 +89,7 @@ function drawGraph({ repo, commits }, ranked) {
     (file) => file.folder,
     (file) => file.name,
   );
-  const { seat, curve, rows, height } = seatFiles(files, width, ring);
+  const { place, curve, rows, height } = layOutFiles(files, width, ring);
   const svg = d3
     .create("svg")
     .attr("id", "graph")
@@ -113,19 +113,19 @@ function drawGraph({ repo, commits }, ranked) {
   nodes
     .attr("class", "node")
     .attr("href", (file) => addressWith({ ...NO_PANEL, file: file.name }))
-    .attr("transform", (file) => `translate(${seat(file).x},${seat(file).y})`)
-    .attr("text-anchor", (file) => (seat(file).side < 0 ? "end" : "start"))
+    .attr("transform", (file) => `translate(${place(file).x},${place(file).y})`)
+    .attr("text-anchor", (file) => (place(file).side < 0 ? "end" : "start"))
     .on("pointerenter focus", (_, file) => lines.classed("faded", (pair) => pair.a !== file && pair.b !== file))
     .on("pointerleave blur", () => lines.classed("faded", false));
   nodes.append("title").text((file) => `${visible(file.name)}: ${count(commits[file.id], repo.unit)}`);
   nodes.append("circle").attr("r", 5);
   /** @type {(file: Entry) => number} */
-  const room = (file) => (seat(file).side < 0 ? seat(file).x : width - seat(file).x) - 14;
+  const room = (file) => (place(file).side < 0 ? place(file).x : width - place(file).x) - 14;
   /** @type {(part: (path: string) => string, size: number) => Drawing} */
   const label = (part, size) =>
     nodes
       .append("text")
-      .attr("x", (file) => seat(file).side * 12)
+      .attr("x", (file) => place(file).side * 12)
       .style("font-size", `${size}px`)
       .text((file) => fit(part(file.name), size, room(file)));
   label(nameOf, 13).attr("y", (file) => (folderOf(file.name) ? -1 : 4));

@@ -191,14 +191,14 @@ async function drawFolders(counts) {
       ? drawMatrix(counts, rows, columns, "parts", "Choose a cell to look inside it.")
       : card("Folders", empty("Nothing changed here in this period."));
   if (row.id === "" && column.id === "") return [matrix];
-  return [drawTrail(row, column), matrix, await drawPairsBetween(counts, row, column)];
+  return [drawBreadcrumbs(row, column), matrix, await drawPairsBetween(counts, row, column)];
 }
 
 /**
  * Links to each folder that holds both the areas.
  * @type {(row: Area, column: Area) => HTMLElement}
  */
-function drawTrail(row, column) {
+function drawBreadcrumbs(row, column) {
   const folders = ["", ...[...row.id.matchAll(/\//g)].map((slash) => row.id.slice(0, slash.index + 1))];
   const above = folders.filter(
     (folder) => column.id.startsWith(folder) && !(folder === row.id && folder === column.id),

@@ -61,7 +61,7 @@ async function rankPairs(counts, files, wanted, { column, key, descending }, lim
   const pair = { a: files[0], b: files[0], shared: 0, last: 0 };
 
   /** @param {Entry} file */
-  function visit(file) {
+  function addPairsOf(file) {
     const { found, shared, last } = counts.partners(file.id, file.id + 1);
     for (const other of found) {
       if (!allowed[other]) continue;
@@ -82,7 +82,7 @@ async function rankPairs(counts, files, wanted, { column, key, descending }, lim
   let pauseAt = performance.now() + 100;
   // If the pairs came worst first, each would have to be kept for a while.
   for (const file of descending && column.id.startsWith("file") ? files.toReversed() : files) {
-    visit(file);
+    addPairsOf(file);
     if (performance.now() < pauseAt) continue;
     await new Promise((resume) => setTimeout(resume));
     if (address !== viewAddress()) break;
