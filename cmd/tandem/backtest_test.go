@@ -124,9 +124,7 @@ func TestBacktestKnowsNothingOfTheFuture(t *testing.T) {
 
 				// The backtest leaves deleted files out of the order of related.
 				partners := decodeLines[warningLine](t, explored(t, change, "related", "--json", "--top", "0", out, "app", "-").expect(t, 0).out)
-				partners = slices.DeleteFunc(partners, func(partner warningLine) bool {
-					return !slices.ContainsFunc(warnings, func(w warningLine) bool { return w.Partner == partner.Partner })
-				})
+				partners = slices.DeleteFunc(partners, func(partner warningLine) bool { return partner.Deleted })
 				if got, want := partnersOf(partners), test.Answers["related"].Top; !slices.Equal(got, want) {
 					t.Errorf("%s: related gives %q, and the backtest %q", test.Commit, got, want)
 				}

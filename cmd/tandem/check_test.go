@@ -18,6 +18,8 @@ type warningLine struct {
 	Chance   float64 `json:"chance"`
 	File     string  `json:"file"`
 	Evidence string  `json:"evidence"`
+	// Deleted is for the lines of related.
+	Deleted bool `json:"deleted"`
 }
 
 func decodeLines[T any](t testing.TB, text string) []T {

@@ -100,7 +100,11 @@ func printPartners(w io.Writer, a *explore.Answer) error {
 			unit = strings.TrimSuffix(unit, "s")
 		}
 		together := fmt.Sprintf("%*d of %*d %s", sameWidth, p.Same, commitsWidth, p.Commits, unit)
-		row(plainText(p.Partner), together, p.LastShared, plainText(p.File))
+		name := plainText(p.Partner)
+		if p.Deleted {
+			name += " (deleted)"
+		}
+		row(name, together, p.LastShared, plainText(p.File))
 	}
 	return table.Flush()
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode"
@@ -82,6 +83,20 @@ func TestRelatedPrintsPathsAsText(t *testing.T) {
 	want := explore.Partner{Partner: controlPath, File: "web/js/pay.js", Same: 1, Commits: 13, PartnerCommits: 1, LastShared: "2024-02-25"}
 	if got := partners[controlPath]; got != want || partners[markupPath].Same != 3 {
 		t.Errorf("want %+v among:\n%s", want, lines)
+	}
+}
+
+func TestRelatedMarksDeletedPartners(t *testing.T) {
+	const header = "commit %040d\nAuthor: Dev <dev@example.com>\nDate:   2024-01-31 12:00:00 +0000\n\n    Change\n\n"
+	dump := fmt.Sprintf(header+"D\tgone.go\n\n"+header+"A\tcart.go\nA\tgone.go\nA\ttax.go\n", 2, 1)
+	out := t.TempDir()
+	explored(t, dump, "run", "--out", out, "shop=-").expect(t, 0)
+	const want = `PARTNER            HOW OFTEN      LAST
+gone.go (deleted)  1 of 1 commit  2024-01-31
+tax.go             1 of 1 commit  2024-01-31
+`
+	if got := explored(t, "", "related", out, "shop", "cart.go").expect(t, 0).out; got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
 	}
 }
 

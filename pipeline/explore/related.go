@@ -10,6 +10,7 @@ import (
 
 	"tandem/formats/manifest"
 	"tandem/formats/parquet"
+	"tandem/pipeline/history"
 	"tandem/pipeline/internal/pairs"
 )
 
@@ -33,6 +34,8 @@ type Partner struct {
 	PartnerCommits int `json:"partner_commits"`
 	// LastShared is a date, or empty if the dump has none.
 	LastShared string `json:"last_shared,omitempty"`
+	// Deleted marks a partner that no longer exists. Only the changes table can tell.
+	Deleted bool `json:"deleted,omitempty"`
 }
 
 // Related answers a query from the output folder out. An unknown file is no
@@ -51,7 +54,25 @@ func Related(ctx context.Context, out string, q Query) (*Answer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Repo, err)
 	}
-	return &Answer{Scope: scope, Partners: top(partners, q.Top), Total: len(partners)}, nil
+	answer := &Answer{Scope: scope, Partners: top(partners, q.Top), Total: len(partners)}
+	if err := f.markDeleted(ctx, m, answer.Partners); err != nil {
+		return nil, fmt.Errorf("%s: %w", m.Repo, err)
+	}
+	return answer, nil
+}
+
+func (f folder) markDeleted(ctx context.Context, m *manifest.Manifest, partners []Partner) error {
+	if len(partners) == 0 || !m.Has(manifest.ChangesTable) {
+		return nil
+	}
+	f.largestFetched = 0 // Only the ends of the table are needed.
+	return f.read(ctx, m, manifest.ChangesTable, func(r *parquet.Reader) error {
+		deleted, err := history.DeletedFiles(ctx, r)
+		for i, p := range partners {
+			_, partners[i].Deleted = slices.BinarySearch(deleted, p.Partner)
+		}
+		return err
+	})
 }
 
 // partners returns each partner of some files once, with the file that it follows most surely.

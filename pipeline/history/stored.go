@@ -2,11 +2,9 @@ package history
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 	"sort"
 	"strings"
@@ -106,8 +104,7 @@ func (h *History) addChanges(ctx context.Context, r *parquet.Reader, texts *stor
 	if err != nil {
 		return err
 	}
-	bits, err := base64.StdEncoding.DecodeString(r.Metadata(deletedKey))
-	deleted := new(big.Int).SetBytes(bits)
+	deleted, err := deletedMarks(r)
 	for i := range h.files {
 		h.files[i].deleted = deleted.Bit(i) == 1
 	}
