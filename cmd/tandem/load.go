@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,11 +52,6 @@ tandem load --snapshot 2025-06-01 --keep-snapshots 12 out "host=db dbname=analyt
 }
 
 func runLoad(ctx context.Context, out, target string, opts load.Options, display displayFlags, std streams) error {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		// Without a limit, garbage would double the memory that a large table needs.
-		previous := debug.SetMemoryLimit(150 << 20)
-		defer debug.SetMemoryLimit(previous)
-	}
 	results, err := load.Run(ctx, out, target, opts)
 	if err != nil && !errors.Is(err, pipeline.ErrFailed) {
 		return err

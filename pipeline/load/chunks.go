@@ -42,7 +42,7 @@ const (
 	// the table empty until a vacuum, so much smaller ones would waste space.
 	editBytes = 4 << 20
 	// mostChunks bounds the memory of the digests. A larger table gets longer chunks.
-	mostChunks = 1 << 20
+	mostChunks = 1 << 18
 	// A chunk is cut off at this many times the mean length, in case one key has very many rows.
 	longestChunk = 32
 )

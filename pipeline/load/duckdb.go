@@ -13,10 +13,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"tandem/formats/manifest"
 )
 
 // A duckDBFile is a database in DuckDB.
@@ -26,10 +27,10 @@ type duckDBFile struct {
 }
 
 // DuckDB would fill most of the machine's memory with its cache, so it is given
-// a limit, in bytes. It fails if a file's dictionaries alone need more than that,
-// and the load then starts again with a higher limit.
+// a limit, in bytes. An index that a user has added must fit in memory whole. If
+// DuckDB fails for want of memory, the load starts again with a higher limit.
 const (
-	leastMemory int64 = 80 << 20
+	leastMemory int64 = 56 << 20
 	mostMemory        = 1024 * leastMemory
 )
 
@@ -86,7 +87,9 @@ func (f duckDBFile) create(ctx context.Context) error {
 	}
 	defer os.RemoveAll(aside)
 	empty := filepath.Join(aside, "empty.duckdb")
-	db, err := startDuckDB(ctx, empty, leastMemory)
+	// The default is an older format, whose compression holds all the distinct
+	// strings of 120,000 rows outside the limit on memory.
+	db, err := startDuckDB(ctx, empty, leastMemory, "-storage-version", "v1.4.0")
 	if err != nil {
 		return err
 	}
@@ -100,15 +103,20 @@ func (f duckDBFile) create(ctx context.Context) error {
 // A duckDB is a transaction in the duckdb program, which reads statements from a
 // pipe. If this process dies the pipe closes, and the program rolls back.
 //
-// No text from a user is written into a statement as it is. Rows reach the
-// program as files with fixed names, in a temporary folder where it runs.
+// No text from an output folder is written into a statement. Rows and the names
+// of repositories reach the program as files, in a temporary folder where it runs.
 type duckDB struct {
-	mu     sync.Mutex // It is held throughout replace, which has the folder to itself.
 	cmd    *exec.Cmd
 	stdin  io.WriteCloser
 	stdout *bufio.Reader
 	stderr bytes.Buffer
-	memory int64 // The limit in force.
+
+	deleted int64 // The rows that DELETE has deleted.
+
+	// The changes wait for finish, so that each table has all its deletions at once.
+	mu     sync.Mutex
+	stale  map[manifest.Table][]string // The repositories whose rows are to be deleted.
+	staged map[manifest.Table][]string // The files whose rows are then to be inserted.
 }
 
 // beginDuckDB keeps the program off the network and its memory small, and begins a transaction.
@@ -120,10 +128,11 @@ const beginDuckDB = `
 	BEGIN`
 
 // startDuckDB starts the program on the file at an absolute path, and begins a transaction.
-func startDuckDB(ctx context.Context, path string, memory int64) (_ *duckDB, err error) {
-	db := &duckDB{memory: memory}
+func startDuckDB(ctx context.Context, path string, memory int64, flags ...string) (_ *duckDB, err error) {
+	db := &duckDB{stale: map[manifest.Table][]string{}, staged: map[manifest.Table][]string{}}
 	// The empty start-up file stands in for the user's, which could change the form of the output.
-	db.cmd = exec.CommandContext(ctx, "duckdb", "-init", os.DevNull, "-batch", "-bail", "-list", "-noheader", path)
+	args := append(flags, "-init", os.DevNull, "-batch", "-bail", "-list", "-noheader", path)
+	db.cmd = exec.CommandContext(ctx, "duckdb", args...)
 	if db.cmd.Err != nil {
 		return nil, errors.New("loading a DuckDB file needs the duckdb program on PATH; get it from https://duckdb.org/install")
 	}
@@ -179,80 +188,13 @@ func (db *duckDB) query(ctx context.Context, sql string) ([]string, error) {
 	return nil, fmt.Errorf("duckdb ended with %s: %s", db.cmd.ProcessState, bytes.TrimSpace(db.stderr.Bytes()))
 }
 
-// put writes a file where the program can read it by its bare name.
-func (db *duckDB) put(name string, content io.Reader) error {
-	file, err := os.Create(filepath.Join(db.cmd.Dir, name))
+// putJSON writes a file where the program can read it by its bare name.
+func (db *duckDB) putJSON(name string, value any) error {
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close())
-}
-
-func (db *duckDB) upgradeFromVersion1(ctx context.Context) error { return db.exec(ctx, version2DuckDB) }
-
-// deleteFrom deletes the rows of some repositories from a table.
-func (db *duckDB) deleteFrom(ctx context.Context, name string, repos []string) error {
-	if len(repos) == 0 {
-		return nil
-	}
-	// Constants let DuckDB skip the blocks of other repositories, and in hexadecimal no name can end its string.
-	constants := make([]string, len(repos))
-	for i, repo := range repos {
-		constants[i] = fmt.Sprintf("decode(unhex('%x'))", repo)
-	}
-	return db.deleteWhere(ctx, name, "repo IN ("+strings.Join(constants, ", ")+")")
-}
-
-// deleteWhere first raises the memory limit, since DuckDB remembers each deleted row until the transaction ends.
-func (db *duckDB) deleteWhere(ctx context.Context, name, condition string) error {
-	const bytesPerRow = 8
-	count, err := db.query(ctx, fmt.Sprintf("SELECT count(*) FROM %s WHERE %s", name, condition))
-	if err != nil {
-		return err
-	}
-	rows, err := strconv.ParseInt(strings.Join(count, ""), 10, 64)
-	if err != nil || rows == 0 {
-		return err
-	}
-	db.memory += bytesPerRow * rows
-	return db.exec(ctx, fmt.Sprintf("SET memory_limit = '%dB'; DELETE FROM %s WHERE %s", db.memory, name, condition))
-}
-
-func (db *duckDB) remove(ctx context.Context, repos []string) error {
-	for _, t := range tables {
-		if err := db.deleteFrom(ctx, "tandem_"+string(t.name), repos); err != nil {
-			return err
-		}
-	}
-	return db.deleteFrom(ctx, "tandem_repos", repos)
-}
-
-func (db *duckDB) replace(ctx context.Context, repo string, t table, file *tableFile) error {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	name := "tandem_" + string(t.name)
-	if err := db.deleteFrom(ctx, name, []string{repo}); err != nil || file == nil {
-		return err
-	}
-	if err := db.put("table.parquet", file.data); err != nil {
-		return err
-	}
-	return db.exec(ctx, "INSERT INTO "+name+" BY NAME SELECT * FROM read_parquet('table.parquet')")
-}
-
-func (db *duckDB) record(ctx context.Context, rows []repoRow) error {
-	data, err := json.Marshal(rows)
-	if err != nil {
-		return err
-	}
-	if err := db.put("repos.json", bytes.NewReader(data)); err != nil {
-		return err
-	}
-	if err := db.deleteFrom(ctx, "tandem_repos", reposOf(rows)); err != nil {
-		return err
-	}
-	return db.exec(ctx, "COPY tandem_repos FROM 'repos.json' (FORMAT json, ARRAY true)")
+	return os.WriteFile(filepath.Join(db.cmd.Dir, name), data, 0o600)
 }
 
 func (db *duckDB) close() {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"tandem/formats/manifest"
 	"tandem/pipeline/internal/outcome"
@@ -72,31 +71,4 @@ func (f folder) manifest(ctx context.Context, key string) (*manifest.Manifest, m
 		return nil, nil, errors.New("its results are not in Parquet; make them with tandem run --format parquet,tsv")
 	}
 	return m, outputs, nil
-}
-
-// A tableFile is a Parquet file that matched its manifest. It is kept open,
-// since a run may rename another file over it.
-type tableFile struct {
-	data *io.SectionReader
-	file io.Closer
-}
-
-func (t *tableFile) close() { t.file.Close() }
-
-func (f folder) open(ctx context.Context, want manifest.File) (*tableFile, error) {
-	const advice = "load again after tandem run has finished"
-	file, err := f.store.Open(ctx, want.Path)
-	if err != nil {
-		return nil, fmt.Errorf("%w; %s", err, advice)
-	}
-	var digest publish.Digest
-	_, err = io.Copy(&digest, file)
-	if err == nil && !publish.SameContent(digest.File(want.Path), want) {
-		err = fmt.Errorf("%s does not match its manifest; %s", want.Path, advice)
-	}
-	if err != nil {
-		file.Close()
-		return nil, err
-	}
-	return &tableFile{data: io.NewSectionReader(file.(io.ReaderAt), 0, want.Size), file: file}, nil
 }

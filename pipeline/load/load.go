@@ -7,12 +7,15 @@
 //
 // DuckDB reads the Parquet files itself, into plain tables. PostgreSQL holds the
 // rows packed into arrays, behind views, and is sent only the rows that changed.
+//
+// Memory does not grow with the tables. Repositories are taken in batches, large
+// Parquet pages are cut into small ones before they are read, and what must be
+// sorted goes through temporary files.
 package load
 
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -112,8 +115,10 @@ type transaction interface {
 	// replace makes a repository's rows of a table those of a file, or deletes
 	// them if the file is nil. Calls of replace may overlap.
 	replace(ctx context.Context, repo string, t table, file *tableFile) error
-	// record replaces the rows of some repositories in tandem_repos, after the last call of replace.
+	// record replaces the rows of some repositories in tandem_repos.
 	record(ctx context.Context, rows []repoRow) error
+	// finish follows the last call of remove and replace, which may leave their work to it.
+	finish(ctx context.Context) error
 	// close ends the transaction, and undoes it unless it was committed.
 	close()
 }
@@ -133,52 +138,66 @@ func update(ctx context.Context, tx transaction, source folder, opts Options) ([
 		return nil, err
 	}
 
-	jobs := make([]job, len(keys))
-	gone := maps.Clone(loaded)
-	for i, key := range keys {
-		jobs[i] = job{key: key, last: loaded[key]}
-		delete(gone, key)
-	}
-	if err := each(ctx, jobs, func(ctx context.Context, j *job) error { return j.readManifest(ctx, source) }); err != nil {
-		return nil, err
-	}
-
 	var results []Result
-	var cleared []string
-	for _, last := range gone {
-		results = append(results, Result{Repo: last.Repo, State: outcome.Pruned})
-		cleared = append(cleared, last.Repo)
-	}
-	for _, j := range jobs {
-		// Someone may have deleted a row of tandem_repos to have that repository loaded afresh.
-		if j.last == nil && j.err == nil {
-			cleared = append(cleared, j.row.Repo)
+	const batchSize = 200 // It bounds the memory of the manifests.
+	for keys := range slices.Chunk(keys, batchSize) {
+		jobs := make([]job, len(keys))
+		for i, key := range keys {
+			jobs[i] = job{key: key, last: loaded[key]}
+			delete(loaded, key)
 		}
-	}
-	if len(cleared) > 0 {
-		if err := tx.remove(ctx, cleared); err != nil {
+		if err := runJobs(ctx, tx, source, jobs); err != nil {
 			return nil, err
 		}
+		for _, j := range jobs {
+			results = append(results, j.result())
+		}
+	}
+
+	var gone []string
+	for _, last := range loaded {
+		results = append(results, Result{Repo: last.Repo, State: outcome.Pruned})
+		gone = append(gone, last.Repo)
+	}
+	if err := tx.remove(ctx, gone); err != nil {
+		return nil, err
+	}
+	if err := tx.finish(ctx); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(results, func(a, b Result) int { return strings.Compare(a.Repo, b.Repo) })
+	return results, updateSnapshots(ctx, tx, opts)
+}
+
+// runJobs loads a batch of repositories.
+func runJobs(ctx context.Context, tx transaction, source folder, jobs []job) error {
+	if err := each(ctx, jobs, func(ctx context.Context, j *job) error { return j.readManifest(ctx, source) }); err != nil {
+		return err
+	}
+	// Someone may have deleted a row of tandem_repos to have that repository loaded afresh.
+	var unknown []string
+	for _, j := range jobs {
+		if j.last == nil && j.err == nil {
+			unknown = append(unknown, j.row.Repo)
+		}
+	}
+	if err := tx.remove(ctx, unknown); err != nil {
+		return err
 	}
 
 	memory := semaphore.NewWeighted(memoryBudget)
 	if err := each(ctx, jobs, func(ctx context.Context, j *job) error { return j.replaceTables(ctx, tx, source, memory) }); err != nil {
-		return nil, err
+		return err
 	}
 
 	// A repository can fail, recover or be checked while its rows stay as they are.
 	rows := []repoRow{}
 	for _, j := range jobs {
-		results = append(results, j.result())
 		if j.err == nil {
 			rows = append(rows, j.row)
 		}
 	}
-	if err := tx.record(ctx, rows); err != nil {
-		return nil, err
-	}
-	slices.SortFunc(results, func(a, b Result) int { return strings.Compare(a.Repo, b.Repo) })
-	return results, updateSnapshots(ctx, tx, opts)
+	return tx.record(ctx, rows)
 }
 
 // each runs a step of all jobs, a few at a time, and stops at the first error.
@@ -220,8 +239,20 @@ func (j *job) readManifest(ctx context.Context, source folder) error {
 func (j *job) changed() bool { return j.last == nil || j.last.Checksums != j.row.Checksums }
 
 // memoryBudget bounds the memory of the tables that are read at once, in bytes.
-// A table that needs more is read alone.
 const memoryBudget = 64 << 20
+
+// memoryFor estimates the memory that a table takes to load. A large table gets
+// the whole budget, and so is read alone.
+func memoryFor(file *tableFile) int64 {
+	const buffers, copies = 8 << 20, 4
+	if file == nil {
+		return buffers
+	}
+	if file.pages.Oversized() {
+		return memoryBudget
+	}
+	return min(memoryBudget, buffers+copies*file.pages.UnpackedSize())
+}
 
 // replaceTables loads the tables that changed. It checks all their files first,
 // so that a repository is loaded wholly or not at all.
@@ -253,8 +284,7 @@ func (j *job) replaceTables(ctx context.Context, tx transaction, source folder, 
 			continue
 		}
 		group.Go(func() error {
-			const buffers, unpacking = 8 << 20, 4
-			need := min(memoryBudget, buffers+unpacking*j.outputs[t.name].Size)
+			need := memoryFor(file)
 			if err := memory.Acquire(ctx, need); err != nil {
 				return err
 			}

@@ -36,6 +36,8 @@ func TestLoad(t *testing.T) {
 	onBoth(t, func(t *testing.T, kind string, newDatabase server) {
 		for name, test := range map[string]func(*testing.T, site, database){
 			"odd names stay text":                  oddNames,
+			"large pages are cut up":               largePages,
+			"more repositories than a batch":       manyRepos,
 			"snapshots":                            snapshots,
 			"a failed load changes nothing":        failedLoad,
 			"a bad output holds up no other":       badOutputs,
@@ -53,7 +55,7 @@ func TestLoad(t *testing.T) {
 		if kind == "postgres" {
 			t.Run("only", func(t *testing.T) { postgresOnly(t, tandem, newDatabase) })
 		} else {
-			t.Run("huge names", func(t *testing.T) { hugeNames(t, newSite(t, tandem), newDatabase(t)) })
+			t.Run("many rows go", func(t *testing.T) { manyRowsGo(t, newSite(t, tandem), newDatabase(t)) })
 		}
 	})
 }
@@ -99,6 +101,9 @@ func snapshots(t *testing.T, s site, db database) {
 	s.publish("a c", "api")
 	s.load(db, "--snapshot", "2024-05-02")
 	same(t, "2024-05-01|api|b\n2024-05-01|web|b\n2024-05-02|api|c\n2024-05-02|web|b\n8", db.query(t, kept))
+
+	s.load(db, "--snapshot", "2024-03-01", "--keep-snapshots", "2")
+	same(t, "2024-05-01", db.query(t, "SELECT min(snapshot_date) FROM tandem_files_snapshots"))
 
 	s.remove("out/manifest/web.json")
 	same(t, "web pruned", s.load(db, "--keep-snapshots", "1"))
@@ -283,17 +288,61 @@ func TestWaitsForADuckDBFileThatIsHeld(t *testing.T) {
 	db.matches(t, format1)
 }
 
-// hugeNames has dictionaries that need more memory than DuckDB is given at first.
-func hugeNames(t *testing.T, s site, db database) {
+// largePages has more names than a dictionary may hold, or than the totals keep in memory.
+func largePages(t *testing.T, s site, db database) {
 	var dump strings.Builder
 	folder := strings.Repeat("long/", 400)
-	for i := range 10_000 {
-		fmt.Fprintf(&dump, "%040x\n%s%d.c\n%[2]s%[3]d.h\n\n", i+1, folder, i)
+	for i := range 2500 {
+		fmt.Fprintf(&dump, "%040x\n%s%d.c\n%[2]s%[3]d.h\n%[2]sshared\n\n", i+1, folder, i)
 	}
 	testkit.WriteFile(t, s.path("dumps/wide.log"), dump.String())
-	s.states(0, "run", "dumps", "--out", "out", "--tables", "pairs", "--format", "parquet")
+	s.states(0, "run", "dumps", "--out", "out", "--tables", "pairs,changes", "--format", "parquet")
 	s.load(db)
-	same(t, "10000", db.query(t, "SELECT count(*) FROM tandem_pairs"))
+	same(t, "2500|5000\n5001", db.query(t, `
+		SELECT count(*) FILTER (WHERE commits_2 = 1 AND file_2 = left(file_1, -1) || 'h'),
+			count(*) FILTER (WHERE commits_2 = 2500 AND file_2 LIKE '%/shared')
+		FROM tandem_pairs WHERE commits_1 = 1;
+		SELECT count(DISTINCT md5(file)) FROM tandem_changes WHERE path = file`))
+}
+
+func manyRepos(t *testing.T, s site, db database) {
+	for i := range 210 {
+		testkit.WriteFile(t, s.path(fmt.Sprint("out/manifest/r", i, ".json")), fmt.Sprintf(`{"format_version":2,"repo":"r%d","status":"failed"}`, i))
+	}
+	s.load(db)
+	s.remove("out/manifest/r0.json")
+	s.publish("a b", "r99")
+	same(t, "r0 pruned, r99 changed", s.load(db))
+	same(t, "209", db.query(t, "SELECT count(*) FROM tandem_repos"))
+	same(t, "r99:ab", db.pairs(t))
+}
+
+// manyRowsGo deletes so many rows that DuckDB's tables are rebuilt, but for one that has an index.
+func manyRowsGo(t *testing.T, s site, db database) {
+	s.publish("a b", "api", "web")
+	s.load(db, "--snapshot", "2024-05-01")
+	db.query(t, `
+		INSERT INTO tandem_renames SELECT 'api', 'a', 'b', NULL FROM range(2_200_000);
+		INSERT INTO tandem_owners SELECT 'api', 'a', 'b' FROM range(2_200_000);
+		INSERT INTO tandem_files_snapshots (snapshot_date) SELECT DATE '2024-04-01' FROM range(2_200_000);
+		CREATE INDEX mine ON tandem_owners (owner);
+		CREATE VIEW moved AS FROM tandem_renames;
+		ALTER TABLE tandem_renames ADD "a ""note""" text DEFAULT 'none';
+		INSERT INTO tandem_renames VALUES ('web', 'x', 'y', NULL, 'kept');
+		COMMENT ON TABLE tandem_renames IS 'It''s ours;
+.quit'; COMMENT ON COLUMN tandem_renames."a ""note""" IS '100%s';
+		DELETE FROM tandem_repos WHERE repo = 'api'`)
+	described := []string{
+		"SELECT table_name, comment, sql FROM duckdb_tables()",
+		"SELECT table_name, column_name, comment FROM duckdb_columns() WHERE starts_with(table_name, 'tandem')",
+		"SELECT sql FROM duckdb_indexes()",
+	}
+	before := db.rows(t, described...)
+
+	same(t, "api changed", s.load(db, "--keep-snapshots", "1"))
+	same(t, before, db.rows(t, described...))
+	same(t, "web|x|y||kept\n0\n4", db.query(t, "FROM moved; SELECT count(*) FROM tandem_owners; SELECT count(*) FROM tandem_files_snapshots"))
+	same(t, "api:ab web:ab", db.pairs(t))
 }
 
 func TestSaysThatDuckDBIsMissing(t *testing.T) {

@@ -118,7 +118,8 @@ func (p *packer) size() int { return len(p.out) }
 // take gives up the packed rows and their number. No chunk may be open, and the
 // bytes are valid until the next call of add.
 func (p *packer) take() ([]byte, int) {
-	rows, count := p.out, p.count
+	rows := p.out
+	count := p.count
 	p.out = p.out[:0]
 	p.count = 0
 	p.chunkStart = 0

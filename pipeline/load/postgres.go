@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -17,7 +16,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"tandem/formats/manifest"
-	"tandem/formats/parquet"
 )
 
 // A postgresServer is a database in PostgreSQL.
@@ -67,29 +65,14 @@ func (pg *postgres) deleteWhere(ctx context.Context, name, condition string) err
 	return pg.exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s", name, condition))
 }
 
-// obstacles lists what users have built on the tables of version 1, and would
-// lose when views take their place. An index is no loss, and is not listed.
-const obstacles = `
-	WITH replaced (oid, columns) AS (
-		VALUES ('tandem_pairs'::regclass, 15), ('tandem_files'::regclass, 8), ('tandem_renames'::regclass, 4))
-	SELECT replace(pg_describe_object(classid, objid, 0), 'rule _RETURN on ', '')
-	FROM pg_depend JOIN replaced ON refclassid = 'pg_class'::regclass AND refobjid = replaced.oid
-	WHERE deptype = 'n' OR classid::regclass::text IN ('pg_policy', 'pg_trigger', 'pg_rewrite', 'pg_publication_rel')
-	UNION
-	SELECT 'row security on table ' || relname FROM pg_class JOIN replaced USING (oid) WHERE relrowsecurity
-	UNION
-	SELECT pg_describe_object('pg_class'::regclass, attrelid, attnum)
-	FROM pg_attribute JOIN replaced ON attrelid = replaced.oid WHERE attnum > columns AND NOT attisdropped
-	ORDER BY 1`
-
 func (pg *postgres) upgradeFromVersion1(ctx context.Context) error {
-	found, err := pg.query(ctx, obstacles)
+	found, err := pg.query(ctx, obstaclesPostgres)
 	if err != nil {
 		return err
 	}
 	if len(found) > 0 {
-		return fmt.Errorf("the upgrade turns tandem_pairs, tandem_files and tandem_renames into views, and these stand in its way: %s; "+
-			"drop them, load, and then create them again", strings.Join(found, "; "))
+		return fmt.Errorf("the upgrade turns tandem_pairs, tandem_files and tandem_renames into views, and would lose these: %s; "+
+			"drop them and load again, and then create on the views whatever a view can have", strings.Join(found, "; "))
 	}
 	if err := pg.exec(ctx, version2Postgres); err != nil {
 		return fmt.Errorf("upgrading the tables: %w", err)
@@ -98,6 +81,9 @@ func (pg *postgres) upgradeFromVersion1(ctx context.Context) error {
 }
 
 func (pg *postgres) remove(ctx context.Context, repos []string) error {
+	if len(repos) == 0 {
+		return nil
+	}
 	names := []string{"tandem_repos", "tandem_packed_digests", periodTotals.name, fileTotals.name}
 	for _, t := range tables {
 		names = append(names, t.packed.name)
@@ -109,29 +95,44 @@ func (pg *postgres) remove(ctx context.Context, repos []string) error {
 	return pg.conn.SendBatch(ctx, &statements).Close()
 }
 
-// A sink takes the rows of a Parquet file in order.
+func (pg *postgres) replace(ctx context.Context, repo string, t table, file *tableFile) error {
+	open := func(l *layout, rows int64) (*differ, error) {
+		return newDiffer(ctx, repo, l, rows, packedTable{pg: pg, layout: l, repo: repo})
+	}
+	var rows int64
+	if file != nil {
+		rows = file.pages.NumRows()
+	}
+	packed, err := open(t.packed, rows)
+	if err != nil {
+		return err
+	}
+	if t.name != manifest.PairsTable {
+		return feed(ctx, file, t.packed.columns(), packed)
+	}
+	totals := newTotals(open)
+	defer totals.close()
+	return feed(ctx, file, append(t.packed.columns(), totalsColumns...), packed, totals)
+}
+
+// A sink takes the rows of a table in order.
 type sink interface {
 	add(ctx context.Context, b batch) error
 	finish(ctx context.Context) error
 }
 
-func (pg *postgres) replace(ctx context.Context, repo string, t table, file *tableFile) error {
-	var reader *parquet.Reader
-	var rows int64
+// feed hands every row of some columns to each sink. A nil file has no rows.
+func feed(ctx context.Context, file *tableFile, columns []string, sinks ...sink) error {
 	if file != nil {
-		var err error
-		reader, err = parquet.NewReader(file.data, file.data.Size())
+		err := file.scan(ctx, columns, func(b batch) error {
+			for _, s := range sinks {
+				if err := s.add(ctx, b); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 		if err != nil {
-			return err
-		}
-		rows = reader.NumRows()
-	}
-	sinks, columns, err := pg.sinksOf(ctx, repo, t, rows)
-	if err != nil {
-		return err
-	}
-	if reader != nil {
-		if err := feed(ctx, reader, columns, sinks); err != nil {
 			return err
 		}
 	}
@@ -143,48 +144,6 @@ func (pg *postgres) replace(ctx context.Context, repo string, t table, file *tab
 	return nil
 }
 
-// sinksOf returns where a table's rows go, and the columns that are needed there.
-func (pg *postgres) sinksOf(ctx context.Context, repo string, t table, rows int64) ([]sink, []string, error) {
-	open := func(l *layout, rows int64) (*differ, error) {
-		return newDiffer(ctx, repo, l, rows, packedTable{pg: pg, layout: l, repo: repo})
-	}
-	packed, err := open(t.packed, rows)
-	if err != nil {
-		return nil, nil, err
-	}
-	if t.name != manifest.PairsTable {
-		return []sink{packed}, t.packed.columns(), nil
-	}
-	periods, err := open(periodTotals, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	const pairsPerFile = 16 // It is a guess, which only sets the length of chunks.
-	files, err := open(fileTotals, rows/pairsPerFile)
-	if err != nil {
-		return nil, nil, err
-	}
-	return []sink{packed, newTotals(periods, files)}, append(t.packed.columns(), totalsColumns...), nil
-}
-
-// feed hands every row of some columns to each sink.
-func feed(ctx context.Context, reader *parquet.Reader, names []string, sinks []sink) error {
-	// Only a run with --measures writes this column.
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "p_value" && !reader.Has(name) })
-	b := newBatch(names)
-	return reader.Scan(ctx, names, func(columns []parquet.Column) error {
-		for i, name := range names {
-			b[name].set(columns[i])
-		}
-		for _, s := range sinks {
-			if err := s.add(ctx, b); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
 func (pg *postgres) record(ctx context.Context, rows []repoRow) error {
 	data, err := json.Marshal(rows)
 	if err != nil {
@@ -193,16 +152,13 @@ func (pg *postgres) record(ctx context.Context, rows []repoRow) error {
 	var statements pgx.Batch
 	statements.Queue("DELETE FROM tandem_repos WHERE repo = ANY($1)", reposOf(rows))
 	statements.Queue("INSERT INTO tandem_repos SELECT * FROM jsonb_populate_recordset(NULL::tandem_repos, $1)", data)
-	if err := pg.conn.SendBatch(ctx, &statements).Close(); err != nil {
-		return err
-	}
-	return pg.analyze(ctx)
+	return pg.conn.SendBatch(ctx, &statements).Close()
 }
 
-// analyze renews the statistics of the tables that this load has mostly
+// finish renews the statistics of the tables that this load has mostly
 // rewritten. The views join tables, so a query would be planned badly until
 // autovacuum did it. PostgreSQL skips the tables that the role does not own.
-func (pg *postgres) analyze(ctx context.Context) error {
+func (pg *postgres) finish(ctx context.Context) error {
 	for name, written := range pg.written {
 		var known float64
 		err := pg.conn.QueryRow(ctx, "SELECT reltuples FROM pg_class WHERE oid = $1::text::regclass", name).Scan(&known)

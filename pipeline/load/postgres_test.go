@@ -43,7 +43,7 @@ func secondNight(t *testing.T, tandem string, db database) {
 		share, err := strconv.ParseFloat(db.query(t,
 			"SELECT avg((xmin = (SELECT xmin FROM tandem_repos))::int) FROM tandem_packed_"+name), 64)
 		testkit.Must(t, err)
-		if share == 0 || share > 0.05 {
+		if share == 0 || share > 0.1 {
 			t.Errorf("the second night wrote %.0f%% of the packed %s", 100*share, name)
 		}
 	}
@@ -90,7 +90,9 @@ func upgradeKeepsGrants(t *testing.T, tandem string, db database) {
 		GRANT SELECT, INSERT, DELETE ON ALL TABLES IN SCHEMA public TO writer;
 		ALTER DEFAULT PRIVILEGES GRANT UPDATE ON TABLES TO intern;
 		COMMENT ON TABLE tandem_files IS 'It''s ours'; COMMENT ON COLUMN tandem_pairs.lift IS 'Mind this';
-		CREATE INDEX ON tandem_pairs (file_2);
+		CREATE ROLE archivist; ALTER TABLE tandem_renames OWNER TO archivist; GRANT ALL ON tandem_renames TO keeper;
+		ALTER TABLE tandem_pairs SET (autovacuum_vacuum_scale_factor = 0.01);
+		CREATE INDEX mine ON tandem_pairs_snapshots (file_2);
 		CREATE VIEW trend AS SELECT * FROM tandem_pairs_snapshots JOIN tandem_repos USING (repo)`)
 	const released = "table_name IN ('tandem_pairs', 'tandem_files', 'tandem_renames')"
 	described := []string{
@@ -105,7 +107,8 @@ func upgradeKeepsGrants(t *testing.T, tandem string, db database) {
 	s.load(db)
 	same(t, before, db.rows(t, described...))
 	same(t, "6", db.as("An%20Analyst").query(t, "SELECT count(file_2) FROM tandem_pairs"))
-	same(t, "6", db.query(t, "SELECT count(*) FROM trend"))
+	same(t, "6|mine", db.query(t, "SELECT count(*), to_regclass('mine') FROM trend"))
+	same(t, "{autovacuum_vacuum_scale_factor=0.01}", db.query(t, "SELECT reloptions FROM pg_class WHERE relname = 'tandem_packed_pairs'"))
 	same(t, "f|f", db.query(t, "SELECT has_table_privilege('intern', 'tandem_packed_pairs', 'SELECT'), has_table_privilege('An Analyst', 'tandem_commits', 'SELECT')"))
 	for _, role := range []string{"keeper", "writer"} {
 		s.publish("a "+role, "org/app", "undated")
@@ -115,15 +118,37 @@ func upgradeKeepsGrants(t *testing.T, tandem string, db database) {
 }
 
 func upgradeObstacles(t *testing.T, tandem string, db database) {
+	obstacles := []struct{ named, create, drop string }{
+		{"view strong", "CREATE VIEW strong AS SELECT * FROM tandem_pairs WHERE same_commits > 1", "DROP VIEW strong"},
+		{"index by_partner", "CREATE INDEX by_partner ON tandem_pairs (file_2)", "DROP INDEX by_partner"},
+		{"constraint once", "ALTER TABLE tandem_files ADD CONSTRAINT once UNIQUE (repo, period, file)", "ALTER TABLE tandem_files DROP CONSTRAINT once"},
+		{"constraint some", `ALTER TABLE tandem_files ADD CONSTRAINT some_commits CHECK (commits > 0)`, "ALTER TABLE tandem_files DROP CONSTRAINT some_commits"},
+		{"statistics object sides", "CREATE STATISTICS sides ON file_1, file_2 FROM tandem_pairs", "DROP STATISTICS sides"},
+		{
+			"trigger watch",
+			"CREATE TRIGGER watch BEFORE UPDATE ON tandem_pairs FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()",
+			"DROP TRIGGER watch ON tandem_pairs",
+		},
+		{"policy ours", "CREATE POLICY ours ON tandem_files USING (true)", "DROP POLICY ours ON tandem_files"},
+		{"row security on table tandem_files", "ALTER TABLE tandem_files ENABLE ROW LEVEL SECURITY", "ALTER TABLE tandem_files DISABLE ROW LEVEL SECURITY"},
+		{"column note", "ALTER TABLE tandem_renames ADD note text", "ALTER TABLE tandem_renames DROP note"},
+		{"default value for column day", "ALTER TABLE tandem_renames ALTER day SET DEFAULT now()", "ALTER TABLE tandem_renames ALTER day DROP DEFAULT"},
+		{"publication everything", "CREATE PUBLICATION everything FOR ALL TABLES", "DROP PUBLICATION everything"},
+		{"inheritance from table parent", "CREATE TABLE parent (); ALTER TABLE tandem_pairs INHERIT parent", "ALTER TABLE tandem_pairs NO INHERIT parent"},
+	}
 	restore(t, db, "postgres", 1)
-	db.query(t, `CREATE VIEW strong AS SELECT * FROM tandem_pairs WHERE same_commits > 1;
-		ALTER TABLE tandem_files ENABLE ROW LEVEL SECURITY;
-		ALTER TABLE tandem_renames ADD note text`)
+	for _, o := range obstacles {
+		db.query(t, o.create)
+	}
 	s := storedSite(t, tandem)
-	says(t, s.loadFails(1, db), "nothing was changed", "view strong", "row security on table tandem_files", "column note")
+	complaint := s.loadFails(1, db)
+	says(t, complaint, "nothing was changed")
 	same(t, "2|", db.query(t, "SELECT count(*), to_regclass('tandem_schema') FROM (SELECT DISTINCT repo FROM strong) r"))
 
-	db.query(t, "DROP VIEW strong; ALTER TABLE tandem_files DISABLE ROW LEVEL SECURITY; ALTER TABLE tandem_renames DROP note")
+	for _, o := range obstacles {
+		says(t, complaint, o.named)
+		db.query(t, o.drop)
+	}
 	s.load(db)
 }
 

@@ -25,6 +25,11 @@ var (
 	version2Postgres string
 )
 
+// obstaclesPostgres is the query for what stands in the way of version2Postgres.
+//
+//go:embed schema/2_postgres_obstacles.sql
+var obstaclesPostgres string
+
 // migrate creates or upgrades the tables. If they are current it only reads, so
 // a role that cannot create tables can load.
 func migrate(ctx context.Context, tx transaction) error {

@@ -22,7 +22,7 @@ type site struct {
 	tandem, dir string
 }
 
-func newSite(t *testing.T, tandem string) site { return site{t, tandem, t.TempDir()} }
+func newSite(t *testing.T, tandem string) site { return site{t: t, tandem: tandem, dir: t.TempDir()} }
 
 func (s site) path(name string) string { return filepath.Join(s.dir, name) }
 

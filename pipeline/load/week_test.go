@@ -55,7 +55,9 @@ func week(t *testing.T, tandem string, then func(nightly, scratch site, n night)
 		r.Commit("third", "a", "c", "d")
 		return r
 	}
-	api, web, fragile := clone("org/api"), clone("org/web"), clone("fragile")
+	api := clone("org/api")
+	web := clone("org/web")
+	fragile := clone("fragile")
 	clone("org/.old")
 	testkit.NewRepo(t, nightly.path("clones/empty"))
 	// The job from scratch sees a broken clone as it last was whole.

@@ -11,6 +11,10 @@ ALTER TABLE tandem_repos
 CREATE INDEX IF NOT EXISTS tandem_pairs_snapshots_date ON tandem_pairs_snapshots (snapshot_date);
 CREATE INDEX IF NOT EXISTS tandem_files_snapshots_date ON tandem_files_snapshots (snapshot_date);
 
+-- The new tables go in the tablespace of the pairs.
+SELECT set_config('default_tablespace', spcname, true)
+FROM pg_class JOIN pg_tablespace ON pg_tablespace.oid = reltablespace WHERE pg_class.oid = 'tandem_pairs'::regclass;
+
 ALTER TABLE tandem_pairs RENAME TO tandem_pairs_version_1;
 ALTER TABLE tandem_files RENAME TO tandem_files_version_1;
 ALTER TABLE tandem_renames RENAME TO tandem_renames_version_1;
@@ -187,6 +191,7 @@ FROM tandem_packed_owners;
 -- The rows of version 1 are packed from the database itself, since the output
 -- folder may no longer have them. They all get the chunk 0, so a table's next
 -- change replaces them together, and any distinct numbers will do for their ids.
+-- The numbering of files and renames only keeps their arrays short.
 
 INSERT INTO tandem_packed_period_totals
 SELECT 0, repo, period, row_number() OVER (), max(total_commits) FROM tandem_pairs_version_1 GROUP BY repo, period;
@@ -209,21 +214,24 @@ GROUP BY p.repo, p.period, f1.id;
 INSERT INTO tandem_packed_files
 SELECT 0, repo, period, array_agg(file), array_agg(commits), array_agg(partners), array_agg(sum_of_coupling),
     array_agg(first_changed), array_agg(last_changed)
-FROM tandem_files_version_1 GROUP BY repo, period;
+FROM (SELECT *, row_number() OVER () AS n FROM tandem_files_version_1) f GROUP BY repo, period, n / 64;
 
 INSERT INTO tandem_packed_renames
-SELECT 0, repo, array_agg(old_file), array_agg(file), array_agg(day) FROM tandem_renames_version_1 GROUP BY repo;
+SELECT 0, repo, array_agg(old_file), array_agg(file), array_agg(day)
+FROM (SELECT *, row_number() OVER () AS n FROM tandem_renames_version_1) r GROUP BY repo, n / 64;
 
 INSERT INTO tandem_packed_digests
 SELECT repo, 'tandem_packed_' || name, int8send(0)
 FROM tandem_repos, unnest(ARRAY['period_totals', 'file_totals', 'pairs', 'files', 'renames']) name;
 
--- Each view gets exactly the grants and comments of the table that it replaces.
--- Everything new gets the owner of tandem_pairs, and a role that could load its
--- rows can still load. Nobody else is given the new tables, which may name people.
+-- Each view gets exactly the owner, grants and comments of the table that it
+-- replaces, and its packed table gets that table's storage parameters. All else
+-- gets the owner of tandem_pairs, and a role that could load its rows can still
+-- load. Nobody else is given the new tables, which may name people.
 DO $$
 DECLARE
     old_pairs CONSTANT regclass := 'tandem_pairs_version_1';
+    old_packed regclass; -- The table whose rows a packed table has taken.
     name text;
     statement text;
 BEGIN
@@ -232,10 +240,12 @@ BEGIN
         WHERE relnamespace = quote_ident(current_schema())::regnamespace AND relkind IN ('r', 'v')
             AND relname ~ '^tandem_(packed_.*|schema|pairs|files|renames|commits|changes|owners)$'
     LOOP
+        old_packed := to_regclass('tandem_' || substring(name FROM '^tandem_packed_(.*)') || '_version_1');
         FOR statement IN
             WITH replaced AS (SELECT to_regclass(name || '_version_1') AS oid),
             grants AS (
-                SELECT oid, NULL::name AS attname, (aclexplode(relacl)).* FROM pg_class WHERE oid IN (name::regclass, old_pairs, (TABLE replaced))
+                SELECT oid, NULL::name AS attname, (aclexplode(coalesce(relacl, acldefault('r', relowner)))).*
+                FROM pg_class WHERE oid IN (name::regclass, old_pairs, (TABLE replaced))
                 UNION ALL
                 SELECT attrelid, attname, (aclexplode(attacl)).* FROM pg_attribute WHERE attrelid = (TABLE replaced)
             ),
@@ -245,7 +255,11 @@ BEGIN
                 SELECT 1 AS step, format('REVOKE ALL ON %I FROM %s', name, role) AS sql
                 FROM named WHERE oid = name::regclass AND grantee <> grantor AND (TABLE replaced) IS NOT NULL
                 UNION
-                SELECT 2, format('ALTER TABLE %I OWNER TO %s', name, relowner::regrole) FROM pg_class WHERE oid = old_pairs
+                SELECT 2, format('ALTER TABLE %I OWNER TO %s', name, relowner::regrole)
+                FROM pg_class WHERE oid = coalesce((TABLE replaced), old_packed, old_pairs)
+                UNION
+                SELECT 3, format('ALTER TABLE %I SET (%s)', name, array_to_string(reloptions, ', '))
+                FROM pg_class WHERE oid = old_packed AND reloptions IS NOT NULL
                 UNION
                 SELECT 3, format('GRANT %s %s ON %I TO %s %s', privilege_type, '(' || quote_ident(attname) || ')', name, role,
                     CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)
