@@ -1,24 +1,18 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"tandem/formats/gitlog"
 	"tandem/formats/manifest"
-	"tandem/formats/state"
 	"tandem/pipeline/dump"
-	"tandem/pipeline/internal/publish"
-	"tandem/pipeline/internal/store"
 )
 
 // EnclosingClone returns the clone that the working folder lies in: the top of
@@ -41,12 +35,9 @@ func EnclosingClone(ctx context.Context) (string, error) {
 
 // runOnClones dumps clones into a temporary folder, and then runs on that.
 func runOnClones(ctx context.Context, paths []string, opts Options) ([]Result, error) {
-	if opts.InputsFrom != "" {
-		more, err := (&inventory{opts: &opts}).readInputs(ctx)
-		if err != nil {
-			return nil, usagef("--inputs-from: %w", err)
-		}
-		paths = slices.Concat(paths, more)
+	paths, err := withListedInputs(ctx, paths, &opts)
+	if err != nil {
+		return nil, err
 	}
 	clones, err := dump.Find(paths)
 	if err != nil {
@@ -154,91 +145,4 @@ func optionsForDumps(opts Options, paths []string, folder string) Options {
 		}
 	}
 	return forDumps
-}
-
-// withoutFilesOfClones drops from the would-be dumps of a folder those that are a
-// clone's own text, such as LICENSE.txt. If the folder is or holds clones and no
-// dump is left, the clones must be what was meant, and the error says so.
-//
-// Dumps may themselves be kept in a clone. So beside real dumps, a .log that is
-// no git log stays, to fail where it is seen and to hold up pruning. So does any
-// file that the last run counted.
-func (v *inventory) withoutFilesOfClones(ctx context.Context, folder *source, sources []*source, nameOf func(*source) string) ([]*source, error) {
-	if isRemote(folder.address) {
-		return sources, nil
-	}
-	clones, _ := dump.Find([]string{folder.address}) // It fails if there is none.
-	clones = slices.DeleteFunc(clones, func(c dump.Clone) bool { return c.Err != nil })
-	if len(clones) == 0 {
-		return sources, nil
-	}
-	var kept []*source
-	hasDump := false
-	for _, s := range sources {
-		isDump := strings.HasSuffix(s.Name, state.LogSuffix) || !isInClone(s.address, clones) ||
-			v.startsAsLog(ctx, s, nameOf(s)) || v.wasCounted(ctx, s, nameOf(s))
-		hasDump = hasDump || isDump
-		if isDump || !strings.Contains(strings.ToLower(filepath.Base(s.Name)), ".txt") {
-			kept = append(kept, s)
-		}
-	}
-	if hasDump {
-		// A project may have logs among its test data, which are seldom what was meant.
-		if len(kept) < len(sources) {
-			v.cloneHint = folder.address + " was searched for the dumps that lie in it; to count the history of a clone instead, add --clones"
-		}
-		return kept, nil
-	}
-	if len(clones) == 1 && isInClone(folder.address, clones) {
-		return nil, usagef("%s is a git clone, and holds no dump of git log; to count its history, add --clones", folder.address)
-	}
-	return nil, usagef("%s holds git clones, but no dump of git log; to count their histories, add --clones", folder.address)
-}
-
-func isInClone(address string, clones []dump.Clone) bool {
-	const separator = string(filepath.Separator)
-	path, _ := filepath.Abs(address)
-	return slices.ContainsFunc(clones, func(c dump.Clone) bool { return strings.HasPrefix(path+separator, c.Path+separator) })
-}
-
-// startsAsLog reports whether a file is in a style of git log, and lists some
-// paths or is damaged. A file of checksums is in such a style too, but lists none.
-func (v *inventory) startsAsLog(ctx context.Context, s *source, repo string) bool {
-	file, err := s.open(ctx, io.Discard)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	text, err := gitlog.NewText(file)
-	if err != nil {
-		return false
-	}
-	rules, _ := v.opts.rulesOf(gitlog.Printable(repo)) // Faults in the rules are reported with the plans.
-	pretty, _ := gitlog.ParsePretty(rules.Pretty)
-	var block gitlog.Block
-	if gitlog.NewSplitter(text, 256<<10, pretty).Next(&block) != nil {
-		return false
-	}
-	var log gitlog.Log
-	isDamaged := log.Parse(&block, gitlog.Options{}) != nil || log.Append(&block) != nil
-	return isDamaged || log.Size() > 0
-}
-
-// wasCounted reports whether the stored outputs of a repository were made from a
-// file. If their manifest is damaged, it goes by the file's name.
-func (v *inventory) wasCounted(ctx context.Context, s *source, repo string) bool {
-	out, err := store.At(v.opts.Out)
-	if err != nil || v.opts.Out == "" {
-		return false
-	}
-	own, _ := dumpName(s.Name)
-	shared := repo != own || v.opts.Combine != "" // Its name then says nothing about this file.
-	key := manifest.Key(gitlog.Printable(cmp.Or(v.opts.Combine, repo)))
-	m, err := publish.ReadManifest(ctx, out, key)
-	if err != nil {
-		return errors.Is(err, manifest.ErrDamaged) && !shared
-	}
-	// The folder may have been given by another path then.
-	isSource := func(dump manifest.File) bool { return strings.HasSuffix("/"+filepath.ToSlash(dump.Path), "/"+s.Name) }
-	return slices.ContainsFunc(dumpsOf(m), isSource)
 }

@@ -38,7 +38,11 @@ func TestDialects(t *testing.T) {
 	cases, err := r.ReadAll()
 	must(t, err)
 	for _, c := range cases[1:] {
-		name, verdict, pretty, truth, fields := c[0], c[2], c[3], c[4], c[5]
+		name := c[0]
+		verdict := c[2]
+		pretty := c[3]
+		truth := c[4]
+		fields := c[5]
 		t.Run(name, func(t *testing.T) {
 			paths, _ := filepath.Glob(dialects + "dumps/" + name + ".log*")
 			dump := readFile(t, paths[0])

@@ -14,9 +14,11 @@ import (
 // The pairs can come straight to the caller, as Arrow records.
 func ExampleRun() {
 	opts := pipeline.Defaults()
-	opts.MinShared, opts.CrossFolder = 40, true
+	opts.MinShared = 40
+	opts.CrossFolder = true
 	opts.Records = func(pairs arrow.Record) error {
-		first, second := pairs.Column(2).(*array.String), pairs.Column(3).(*array.String)
+		first := pairs.Column(2).(*array.String)
+		second := pairs.Column(3).(*array.String)
 		for row, same := range pairs.Column(4).(*array.Int32).Int32Values() {
 			fmt.Println(first.Value(row), second.Value(row), same)
 		}

@@ -44,16 +44,16 @@ func (c *commit) changes() []change {
 		switch content := c.tree[path]; {
 		case before[path] == content:
 		case before[path] != "":
-			changes = append(changes, change{'M', "", path})
+			changes = append(changes, change{status: 'M', path: path})
 		case gone[content] != "":
-			changes = append(changes, change{'R', gone[content], path})
+			changes = append(changes, change{status: 'R', old: gone[content], path: path})
 			delete(gone, content)
 		default:
-			changes = append(changes, change{'A', "", path})
+			changes = append(changes, change{status: 'A', path: path})
 		}
 	}
 	for _, path := range gone {
-		changes = append(changes, change{'D', "", path})
+		changes = append(changes, change{status: 'D', path: path})
 	}
 	slices.SortFunc(changes, func(a, b change) int { return strings.Compare(a.path, b.path) })
 	return changes
@@ -126,7 +126,8 @@ func drawHistory(t *rapid.T) *commit {
 	}
 	tips = append(tips, edit(next()))
 	for _, action := range rapid.SliceOfN(rapid.IntRange(0, 11), 3, 30).Draw(t, "actions") {
-		a, b := rapid.IntRange(0, len(tips)-1).Draw(t, "tip"), rapid.IntRange(0, len(tips)-1).Draw(t, "other")
+		a := rapid.IntRange(0, len(tips)-1).Draw(t, "tip")
+		b := rapid.IntRange(0, len(tips)-1).Draw(t, "other")
 		switch {
 		case action == 11:
 			tips = append(tips, edit(next()))

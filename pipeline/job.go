@@ -37,10 +37,10 @@ func newJob(r *run, name string, p *plan, repos []*repository) *job {
 	var size int64
 	for _, repo := range repos {
 		for _, dump := range repo.dumps {
-			size += dump.Size
-			j.textSize += dump.Size
+			size += dump.info.Size
+			j.textSize += dump.info.Size
 			if strings.HasSuffix(dump.address, ".gz") || strings.HasSuffix(dump.address, ".zst") {
-				j.textSize += (packing - 1) * dump.Size
+				j.textSize += (packing - 1) * dump.info.Size
 			}
 		}
 	}

@@ -59,7 +59,7 @@ func (j *job) openInputs(ctx context.Context) (*jobInputs, error) {
 				dump.digest = publish.Digest{}
 				return dump.source.open(ctx, io.MultiWriter(&dump.digest, j.progress))
 			}
-			inputs.Dumps = append(inputs.Dumps, history.Dump{Name: dump.source.address, Size: dump.source.Size, Open: open})
+			inputs.Dumps = append(inputs.Dumps, history.Dump{Name: dump.source.address, Size: dump.source.info.Size, Open: open})
 		}
 		// The list that tandem dump wrote is right even if the head has none of the history's files.
 		inputs.ListedMustMatch = !j.run.opts.Force && (inputs.Living == nil || !slices.Equal(inputs.Listed, inputs.Living))

@@ -25,11 +25,14 @@ type list struct {
 	fingerprint manifest.File
 }
 
+// A listParser parses a list, and returns the function that puts it among a history's inputs.
+type listParser func([]byte) (addTo func(*history.Inputs), err error)
+
 // A listKind is a flag that names a list.
 type listKind struct {
 	flag    string
 	address func(Rules) string
-	parse   func([]byte) (addTo func(*history.Inputs), err error)
+	parse   listParser
 	// suffix, if not empty, lets the flag name a folder that has a list for each
 	// repository. With optional, a repository may have none there.
 	suffix   string
@@ -68,13 +71,22 @@ func parseOwners(data []byte) (func(*history.Inputs), error) {
 	return func(in *history.Inputs) { in.Owners = owners.Of }, err
 }
 
-func readList(ctx context.Context, s *source, parse func([]byte) (func(*history.Inputs), error)) (*list, error) {
+func readList(ctx context.Context, s *source, parse listParser) (*list, error) {
 	data, fingerprint, err := s.readAll(ctx)
 	if err != nil {
 		return nil, err
 	}
 	addTo, err := parse(data)
-	return &list{addTo, fingerprint}, s.explain(err)
+	return &list{addTo: addTo, fingerprint: fingerprint}, s.explain(err)
+}
+
+// readOptionalList returns nil if there is no file at the address.
+func readOptionalList(ctx context.Context, address string, parse listParser) (*list, error) {
+	s := describe(ctx, address, nil)
+	if errors.Is(s.err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return readList(ctx, s, parse)
 }
 
 // A listCache holds the lists that repositories may share, so that each is read
@@ -97,12 +109,14 @@ func (c *listCache) check(ctx context.Context, rules Rules) error {
 		if _, known := c.byFlag[key]; known || key.address == "" {
 			continue
 		}
-		var shared *list
-		if s := describe(ctx, key.address, c.stdin); !s.Dir || kind.suffix == "" {
-			var err error
-			if shared, err = readList(ctx, s, kind.parse); err != nil {
-				return &OptionError{Flag: kind.flag, Err: err}
-			}
+		s := describe(ctx, key.address, c.stdin)
+		if s.info.Dir && kind.suffix != "" {
+			c.byFlag[key] = nil
+			continue
+		}
+		shared, err := readList(ctx, s, kind.parse)
+		if err != nil {
+			return &OptionError{Flag: kind.flag, Err: err}
 		}
 		c.byFlag[key] = shared
 	}
@@ -126,7 +140,7 @@ func (c *listCache) of(ctx context.Context, repo *repository, rules Rules, hasSt
 	var inputs history.Inputs
 	var fingerprints []manifest.File
 	for _, l := range append(found, listed, living) {
-		if l != nil && l.addTo != nil {
+		if l != nil {
 			l.addTo(&inputs)
 			fingerprints = append(fingerprints, l.fingerprint)
 		}
@@ -139,25 +153,21 @@ func (c *listCache) find(ctx context.Context, kind listKind, repo *repository, a
 	if shared := c.byFlag[flagValue{kind.flag, address}]; shared != nil || address == "" {
 		return shared, nil
 	}
-	s := describe(ctx, under(address, gitlog.FromPrintable(repo.name)+kind.suffix), nil)
-	if kind.optional && errors.Is(s.err, fs.ErrNotExist) {
-		return nil, nil
+	own := under(address, gitlog.FromPrintable(repo.name)+kind.suffix)
+	if kind.optional {
+		return readOptionalList(ctx, own, kind.parse)
 	}
-	return readList(ctx, s, kind.parse)
+	return readList(ctx, describe(ctx, own, nil), kind.parse)
 }
 
 // listedBeside returns the NAME.files beside a repository's dump, if its rules take that and it is there.
 func listedBeside(ctx context.Context, repo *repository, rules Rules) (*list, error) {
 	dump := repo.dumps[0]
-	if !rules.FilesBeside || rules.Files != "" || dump.Stream {
+	if !rules.FilesBeside || rules.Files != "" || dump.info.Stream {
 		return nil, nil
 	}
 	folder := dump.address[:strings.LastIndexByte(filepath.ToSlash(dump.address), '/')+1]
-	s := describe(ctx, folder+path.Base(gitlog.FromPrintable(repo.name))+state.FilesSuffix, nil)
-	if errors.Is(s.err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return readList(ctx, s, parseListed)
+	return readOptionalList(ctx, folder+path.Base(gitlog.FromPrintable(repo.name))+state.FilesSuffix, parseListed)
 }
 
 // livingBeside returns the files at the head, if tandem dump wrote them beside a repository's one dump.
@@ -166,9 +176,5 @@ func livingBeside(ctx context.Context, repo *repository, hasState bool) (*list, 
 		return nil, nil
 	}
 	stem := strings.TrimSuffix(repo.dumps[0].address, state.LogSuffix)
-	s := describe(ctx, stem+state.FilesSuffix, nil)
-	if errors.Is(s.err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return readList(ctx, s, parseLiving)
+	return readOptionalList(ctx, stem+state.FilesSuffix, parseLiving)
 }

@@ -97,7 +97,8 @@ func (n *namer) leave(c *commit, path string, link modelLink) {
 // replay returns the entry of each of a commit's changes.
 func (n *namer) replay(c *commit, day string) []*modelEntry {
 	n.ancestors = ancestry(c)
-	changes, isMerge := c.changes(), len(c.parents) > 1
+	changes := c.changes()
+	isMerge := len(c.parents) > 1
 	entries := make([]*modelEntry, len(changes))
 	isThere := func(path string) bool {
 		present, _ := n.seen(path)
@@ -144,7 +145,8 @@ func (n *namer) settle(listed []string) {
 		exists := false
 		for _, s := range stays {
 			if len(s.ends) == 0 {
-				s.entry.alive, exists = true, true
+				s.entry.alive = true
+				exists = true
 			}
 		}
 		if !exists && slices.Contains(listed, path) {
@@ -160,7 +162,8 @@ func (e *modelEntry) last() (last *modelEntry, changes int) {
 	for _, link := range e.links {
 		end, more := link.to.last()
 		if more += link.to.changes; !e.alive && rank(end, more) > rank(last, changes) {
-			last, changes = end, more
+			last = end
+			changes = more
 		}
 	}
 	return last, changes

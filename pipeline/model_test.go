@@ -161,16 +161,19 @@ func (m *model) tables(repo string, heads map[string]*commit) (out tables) {
 				s.day = "" // The commit is left out, but its files still make the changeset larger.
 			}
 			maps.Copy(s.files, joined[s.key].files)
-			joined[s.key] = set{max(s.day, joined[s.key].day), s.key, s.files}
+			joined[s.key] = set{day: max(s.day, joined[s.key].day), key: s.key, files: s.files}
 		}
 	}
 	periods := map[string][]set{}
-	repos, folders := map[string]map[string]bool{}, map[string]string{}
+	repos := map[string]map[string]bool{}
+	folders := map[string]string{}
 	for _, s := range joined {
 		components := map[string]bool{}
 		for file := range s.files {
 			if name := printable(m.component(file)); name != "" && m.fits(s) {
-				if components[name], folders[name] = true, path.Dir(file); m.groups || m.GroupDepth > 0 {
+				components[name] = true
+				folders[name] = path.Dir(file)
+				if m.groups || m.GroupDepth > 0 {
 					folders[name] = name
 				}
 				if repos[name] == nil {
@@ -228,7 +231,9 @@ func countPairs(repo, period string, sets []set, spans func(a, b string) bool) (
 		file := fileRow{Repo: repo, Period: period, File: a, Commits: int32(len(own)), First: slices.Min(own), Last: slices.Max(own)}
 		for _, b := range names {
 			if shared := days(a, b); a != b && shared != nil && spans(a, b) {
-				if file.Partners, file.Coupling = file.Partners+1, file.Coupling+int64(len(shared)); a < b {
+				file.Partners++
+				file.Coupling += int64(len(shared))
+				if a < b {
 					pairs = append(pairs, pairRow{
 						Repo: repo, Period: period, File1: a, File2: b, Same: int32(len(shared)),
 						Commits1: file.Commits, Commits2: int32(len(days(b, b))), Total: int32(len(sets)), Last: slices.Max(shared),
@@ -242,15 +247,23 @@ func countPairs(repo, period string, sets []set, spans func(a, b string) bool) (
 }
 
 func (m *model) passes(p pairRow) bool {
-	same, least, sum := int(p.Same), int(min(p.Commits1, p.Commits2)), int(p.Commits1+p.Commits2)
+	same := int(p.Same)
+	least := int(min(p.Commits1, p.Commits2))
+	sum := int(p.Commits1 + p.Commits2)
 	return same >= m.MinShared && least >= m.MinCommits && sum >= 2*int(m.MinMean) &&
 		200*same >= int(m.MinDegree)*sum && 100*same >= int(m.MinConfidence)*least
 }
 
 func (p *pairRow) measure() {
-	same, a, b, total := float64(p.Same), float64(p.Commits1), float64(p.Commits2), float64(p.Total)
-	p.Confidence12, p.Confidence21, p.Jaccard = same/a, same/b, same/(a+b-same)
-	p.Lift, p.Degree = same/total/(a/total*b/total), 100*same/((a+b)/2)
+	same := float64(p.Same)
+	a := float64(p.Commits1)
+	b := float64(p.Commits2)
+	total := float64(p.Total)
+	p.Confidence12 = same / a
+	p.Confidence21 = same / b
+	p.Jaccard = same / (a + b - same)
+	p.Lift = same / total / (a / total * b / total)
+	p.Degree = 100 * same / ((a + b) / 2)
 	choose := func(n, k int32) *big.Int { return new(big.Int).Binomial(int64(n), int64(k)) }
 	ways := new(big.Int)
 	for k := p.Same; k <= min(p.Commits1, p.Commits2); k++ {

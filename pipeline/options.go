@@ -9,6 +9,7 @@ import (
 	"tandem/pipeline/history"
 	"tandem/pipeline/internal/count"
 	"tandem/pipeline/internal/prune"
+	"tandem/pipeline/internal/validate"
 )
 
 // Options says what to count and where it goes. Start from [Defaults] or
@@ -121,4 +122,41 @@ func Defaults() Options {
 		MaxPrune:  prune.DefaultMax,
 		MaxShrink: 10,
 	}
+}
+
+// prints reports whether the ranked text goes to Text, and not to an output folder.
+func (o *Options) prints() bool { return o.Out == "" && o.Text != nil }
+
+// check returns the first fault of the options that are not rules.
+func (o *Options) check() error {
+	var check validate.Checker
+	check.NotNegative("max-pairs", float64(o.MaxPairs))
+	check.UpTo("workers", float64(o.Workers), 4096)
+	check.UpTo("max-prune", o.MaxPrune, 100)
+	check.UpTo("max-shrink", o.MaxShrink, 100)
+	if o.Today != "" {
+		check.Date("today", o.Today)
+	}
+	_, err := parsePart(o.Part)
+	check.Flag("part", err)
+	check.Forbid(o.Combine != "" && o.Part != "", "--combine makes one history, which --part cannot divide")
+	check.Forbid(o.Prune && o.Part != "", "--prune needs all the repositories, and cannot go with --part")
+	check.Forbid(o.Prune && o.Out == "", "--prune needs --out")
+	return check.Err()
+}
+
+// rulesOf returns the rules that the options give a repository.
+func (o *Options) rulesOf(repo string) (Rules, error) {
+	if o.RulesFor == nil {
+		return o.Rules, nil
+	}
+	return o.RulesFor(repo)
+}
+
+// blame returns the usage error for a fault in a repository's rules.
+func (o *Options) blame(repo string, fault error) error {
+	if o.RulesFor != nil {
+		fault = &RulesError{Repo: repo, Err: fault}
+	}
+	return &UsageError{Err: fault}
 }

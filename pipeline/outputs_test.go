@@ -55,9 +55,9 @@ type (
 func readTables(t fataler, out, repo string) tables {
 	path := func(table manifest.Table) string { return filepath.Join(out, table.Path(manifest.Key(repo))) }
 	return tables{
-		readTable[pairRow](t, path(manifest.PairsTable)),
-		readTable[fileRow](t, path(manifest.FilesTable)),
-		readTable[renameRow](t, path(manifest.RenamesTable)),
+		Pairs:   readTable[pairRow](t, path(manifest.PairsTable)),
+		Files:   readTable[fileRow](t, path(manifest.FilesTable)),
+		Renames: readTable[renameRow](t, path(manifest.RenamesTable)),
 	}
 }
 
@@ -105,7 +105,8 @@ func parseTSV(t fataler, text io.Reader) (rows [][]string) {
 // printed runs the pipeline on a dump and returns the ranked text.
 func printed(dump string, opts pipeline.Options) (string, error) {
 	var out strings.Builder
-	opts.Stdin, opts.Text = strings.NewReader(dump), &out
+	opts.Stdin = strings.NewReader(dump)
+	opts.Text = &out
 	_, err := pipeline.Run(context.Background(), []string{"-"}, opts)
 	return out.String(), err
 }

@@ -13,7 +13,7 @@ type part struct{ k, n uint64 }
 
 func parsePart(text string) (part, error) {
 	if text == "" {
-		return part{1, 1}, nil
+		return part{k: 1, n: 1}, nil
 	}
 	before, after, _ := strings.Cut(text, "/")
 	k, kErr := strconv.ParseUint(before, 10, 32)
@@ -21,7 +21,7 @@ func parsePart(text string) (part, error) {
 	if kErr != nil || nErr != nil || k < 1 || k > n {
 		return part{}, fmt.Errorf("%q is not K/N with K from 1 to N, such as 2/8", text)
 	}
-	return part{k, n}, nil
+	return part{k: k, n: n}, nil
 }
 
 // has depends on the name alone, so machines agree without talking.

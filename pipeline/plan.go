@@ -18,27 +18,27 @@ import (
 type plan struct {
 	rules Rules
 	write write.Options
-	// recorded is a [record] of the rules.
+	// recorded is the text of its [recordedRules].
 	recorded json.RawMessage
 	// asOf is the day that windows count back from, or empty where the outputs do not depend on one.
 	asOf string
 }
 
-// A record is rules as a manifest holds them. It says which lists they name, but
-// not where those are, since the manifest has their fingerprints.
-type record struct {
+// recordedRules are rules as a manifest holds them. They say which lists they name,
+// but not where those are, since the manifest has their fingerprints.
+type recordedRules struct {
 	Rules
 	Combine    bool `json:"combine,omitempty"`
 	Groups     bool `json:"groups,omitempty"`
 	Files      bool `json:"files,omitempty"`
 	Owners     bool `json:"owners,omitempty"`
 	IgnoreRevs bool `json:"ignore_revs,omitempty"`
-	// Members has the records of those combined repositories whose rules differ from these.
+	// Members has the rules of those combined repositories that differ from the whole.
 	Members map[string]json.RawMessage `json:"members,omitempty"`
 }
 
-func newRecord(rules Rules, opts *Options) record {
-	return record{
+func recordRules(rules Rules, opts *Options) recordedRules {
+	return recordedRules{
 		Rules:      rules,
 		Combine:    opts.Combine != "",
 		Groups:     rules.Groups != "",
@@ -46,22 +46,6 @@ func newRecord(rules Rules, opts *Options) record {
 		Owners:     rules.Owners != "",
 		IgnoreRevs: rules.IgnoreRevs != "",
 	}
-}
-
-// rulesOf returns the rules that the options give a repository.
-func (o *Options) rulesOf(repo string) (Rules, error) {
-	if o.RulesFor == nil {
-		return o.Rules, nil
-	}
-	return o.RulesFor(repo)
-}
-
-// blame returns the usage error for a fault in a repository's rules.
-func (o *Options) blame(repo string, fault error) error {
-	if o.RulesFor != nil {
-		fault = &RulesError{Repo: repo, Err: fault}
-	}
-	return &UsageError{Err: fault}
 }
 
 // planShared checks the rules before any input is looked at, if they are the same for all.
@@ -135,7 +119,7 @@ func (r *run) planCombined(ctx context.Context, repos []*repository) (*plan, err
 		return nil, r.opts.blame(r.opts.Combine, err)
 	}
 
-	recorded := newRecord(whole.rules, &r.opts)
+	recorded := recordRules(whole.rules, &r.opts)
 	recorded.Members = map[string]json.RawMessage{}
 	for i, repo := range repos {
 		repo.plan, err = r.plan(ctx, memberRules(own[i], rules))
@@ -174,27 +158,6 @@ func (r *run) plan(ctx context.Context, rules Rules) (*plan, error) {
 	return p, r.lists.check(ctx, rules)
 }
 
-// prints reports whether the ranked text goes to Text, and not to an output folder.
-func (o *Options) prints() bool { return o.Out == "" && o.Text != nil }
-
-// check returns the first fault of the options that are not rules.
-func (o *Options) check() error {
-	var check validate.Checker
-	check.NotNegative("max-pairs", float64(o.MaxPairs))
-	check.UpTo("workers", float64(o.Workers), 4096)
-	check.UpTo("max-prune", o.MaxPrune, 100)
-	check.UpTo("max-shrink", o.MaxShrink, 100)
-	if o.Today != "" {
-		check.Date("today", o.Today)
-	}
-	_, err := parsePart(o.Part)
-	check.Flag("part", err)
-	check.Forbid(o.Combine != "" && o.Part != "", "--combine makes one history, which --part cannot divide")
-	check.Forbid(o.Prune && o.Part != "", "--prune needs all the repositories, and cannot go with --part")
-	check.Forbid(o.Prune && o.Out == "", "--prune needs --out")
-	return check.Err()
-}
-
 // newPlan checks some rules, also against the options of their run.
 func newPlan(rules Rules, opts *Options, today time.Time) (*plan, error) {
 	if err := cmp.Or(rules.Check(), checkOutputRules(rules, opts)); err != nil {
@@ -203,7 +166,7 @@ func newPlan(rules Rules, opts *Options, today time.Time) (*plan, error) {
 	if opts.prints() && opts.Records == nil {
 		rules.Period = rules.Period[:1] // No other would be seen.
 	}
-	recorded, err := json.Marshal(newRecord(rules, opts))
+	recorded, err := json.Marshal(recordRules(rules, opts))
 	return &plan{rules: rules, write: writeOptions(rules, opts), recorded: recorded, asOf: rules.CountsFrom(today)}, err
 }
 

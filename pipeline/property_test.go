@@ -22,7 +22,8 @@ import (
 
 // TestMain fixes the seed. Try others with -rapid.seed and -rapid.checks.
 func TestMain(m *testing.M) {
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.nofailfile", "true")
 	_ = flag.Set("rapid.checks", "50")
 	os.Exit(m.Run())
 }
@@ -40,10 +41,13 @@ func drawModel(t *rapid.T) *model {
 	patterns := [][]string{{"*.md"}, {"deep/", "/a.go"}, {"src", "?.go"}}
 	m.Merges = rapid.SampledFrom([]string{"auto", "all", "none"}).Draw(t, "merges")
 	m.Date = rapid.SampledFrom([]string{"auto", "author", "committer"}).Draw(t, "date")
-	m.Since, m.AsOf = sometimes(t, "since", "2024-01-15", "2024-03-01"), sometimes(t, "as-of", "2024-03-20", "2024-04-09")
+	m.Since = sometimes(t, "since", "2024-01-15", "2024-03-01")
+	m.AsOf = sometimes(t, "as-of", "2024-03-20", "2024-04-09")
 	m.ExcludeAuthor = sometimes(t, "exclude-author", []string{"^Bo <"}, []string{"Again", "(?i)^bo"})
-	m.NoBots, m.NoFollow = sometimes(t, "no-bots", true), sometimes(t, "no-follow", true)
-	m.Include, m.Exclude = sometimes(t, "include", patterns...), sometimes(t, "exclude", patterns...)
+	m.NoBots = sometimes(t, "no-bots", true)
+	m.NoFollow = sometimes(t, "no-follow", true)
+	m.Include = sometimes(t, "include", patterns...)
+	m.Exclude = sometimes(t, "exclude", patterns...)
 	m.listed = sometimes(t, "files", oddPaths[:12], oddPaths[3:15])
 	m.MaxFiles = rapid.SampledFrom([]int{100, 0, 3, 6}).Draw(t, "max-files")
 	m.NoMoves = sometimes(t, "no-moves", true)
@@ -64,11 +68,17 @@ func drawModel(t *rapid.T) *model {
 	if m.AsOf == "" && slices.ContainsFunc(m.Period, func(p string) bool { return strings.HasSuffix(p, "d") }) {
 		m.AsOf = lastDay.Format(time.DateOnly)
 	}
-	m.MinShared, m.MinCommits, m.MinMean = sometimes(t, "min-shared", 2), sometimes(t, "min-commits", 2, 3), sometimes(t, "min-mean", 2.0)
-	m.MinDegree, m.MinConfidence = sometimes(t, "min-degree", 40.0, 50), sometimes(t, "min-confidence", 50.0, 100)
-	m.CrossFolder, m.Measures = sometimes(t, "cross-folder", true), rapid.Bool().Draw(t, "measures")
-	m.RankBy, m.Top = sometimes(t, "rank-by", "confidence", "degree"), rapid.SampledFrom([]int{0, 1, 4, 10000}).Draw(t, "top")
-	m.Compression, m.Workers = rapid.SampledFrom([]string{"snappy", "zstd"}).Draw(t, "compression"), rapid.IntRange(1, 3).Draw(t, "workers")
+	m.MinShared = sometimes(t, "min-shared", 2)
+	m.MinCommits = sometimes(t, "min-commits", 2, 3)
+	m.MinMean = sometimes(t, "min-mean", 2.0)
+	m.MinDegree = sometimes(t, "min-degree", 40.0, 50)
+	m.MinConfidence = sometimes(t, "min-confidence", 50.0, 100)
+	m.CrossFolder = sometimes(t, "cross-folder", true)
+	m.Measures = rapid.Bool().Draw(t, "measures")
+	m.RankBy = sometimes(t, "rank-by", "confidence", "degree")
+	m.Top = rapid.SampledFrom([]int{0, 1, 4, 10000}).Draw(t, "top")
+	m.Compression = rapid.SampledFrom([]string{"snappy", "zstd"}).Draw(t, "compression")
+	m.Workers = rapid.IntRange(1, 3).Draw(t, "workers")
 	return m
 }
 

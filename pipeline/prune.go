@@ -184,7 +184,7 @@ func (r *run) whyNotGone(ctx context.Context, repo absentRepo, jobs []*job) erro
 			if err := prune.WhyHidden(last.Path); err != nil {
 				return err
 			}
-		case missing, r.opts.Force, dump.Stream:
+		case missing, r.opts.Force, dump.info.Stream:
 		case dump.err != nil:
 			return fmt.Errorf("%w; give --force to prune it all the same", dump.explain(dump.err))
 		case !isRead(dump, jobs):
@@ -213,7 +213,7 @@ func isRead(dump *source, jobs []*job) bool {
 		if s.address == dump.address {
 			return true
 		}
-		if s.Size != dump.Size {
+		if s.info.Size != dump.info.Size {
 			return false
 		}
 		other, _ := os.Stat(s.address)

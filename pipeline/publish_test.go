@@ -27,8 +27,9 @@ type night struct {
 }
 
 func newNight(t *testing.T) *night {
-	n := &night{t, filepath.Join(t.TempDir(), "in"), pipeline.Defaults()}
-	n.opts.Out, n.opts.ListAbsent = filepath.Join(t.TempDir(), "out"), true
+	n := &night{T: t, in: filepath.Join(t.TempDir(), "in"), opts: pipeline.Defaults()}
+	n.opts.Out = filepath.Join(t.TempDir(), "out")
+	n.opts.ListAbsent = true
 	n.put("a.log", logOf("2024-01-01 x m a b"))
 	n.put("org/.b.log", logOf("2024-01-01 x m c d"))
 	return n
@@ -132,14 +133,16 @@ func TestStandardInputIsSkippedToo(t *testing.T) {
 func TestFailureKeepsTheLastData(t *testing.T) {
 	n := newNight(t)
 	n.expect("a changed new; org/.b changed new")
-	before, good := dataOf(t, n.opts.Out), n.manifest("a")
+	before := dataOf(t, n.opts.Out)
+	good := n.manifest("a")
 	for dump, want := range map[string]string{"not a log\n": "a.log: line 1", "": "the dump is empty", "\x1f\x8b\x08": "gzip stream is cut"} {
 		n.put("a.log", dump)
 		n.expect("a failed; org/.b unchanged")
 		m := n.manifest("a")
 		refused(t, errors.New(m.Error), want)
 		equal(t, m.Status, manifest.Failed)
-		m.Status, m.Error = manifest.OK, ""
+		m.Status = manifest.OK
+		m.Error = ""
 		equal(t, cmp.Diff(good, m)+cmp.Diff(before, dataOf(t, n.opts.Out)), "")
 	}
 	n.put("a.log", "")
@@ -150,7 +153,8 @@ func TestFailureKeepsTheLastData(t *testing.T) {
 
 func TestOneEmptiedDumpFailsACombinedHistory(t *testing.T) {
 	n := newNight(t)
-	n.opts.Combine, n.opts.Changeset = "both", "author-day"
+	n.opts.Combine = "both"
+	n.opts.Changeset = "author-day"
 	n.expect("both changed new")
 	n.put("org/.b.log", "")
 	n.expect("both failed")
@@ -158,11 +162,13 @@ func TestOneEmptiedDumpFailsACombinedHistory(t *testing.T) {
 
 func TestRemovesOnlyItsOwn(t *testing.T) {
 	n := newNight(t)
-	n.opts.Period, n.opts.Format = []string{"all", "year"}, []string{"parquet", "tsv", "arrow"}
+	n.opts.Period = []string{"all", "year"}
+	n.opts.Format = []string{"parquet", "tsv", "arrow"}
 	n.expect("a changed new; org/.b changed new")
 	testkit.WriteFile(t, filepath.Join(n.opts.Out, "tsv/a/notes.md"), "mine")
 	must(t, os.RemoveAll(filepath.Join(n.in, "org")))
-	n.opts.Period, n.opts.Format = []string{"all"}, []string{"tsv"}
+	n.opts.Period = []string{"all"}
+	n.opts.Format = []string{"tsv"}
 	n.expect("a changed options changed; org/.b absent")
 
 	n.opts.Prune = true
@@ -185,8 +191,10 @@ func TestNewerFormatIsLeftUntouched(t *testing.T) {
 
 // TestFormat1 opens an output folder as the first release stored it.
 func TestFormat1(t *testing.T) {
-	n := &night{t, "../testdata/format1/in", pipeline.Defaults()}
-	n.opts.Out, n.opts.Measures, n.opts.Format = filepath.Join(t.TempDir(), "out"), true, []string{"parquet", "tsv", "arrow"}
+	n := &night{T: t, in: "../testdata/format1/in", opts: pipeline.Defaults()}
+	n.opts.Out = filepath.Join(t.TempDir(), "out")
+	n.opts.Measures = true
+	n.opts.Format = []string{"parquet", "tsv", "arrow"}
 	must(t, os.CopyFS(n.opts.Out, os.DirFS("../testdata/format1/out")))
 	stored := readTables(t, n.opts.Out, "org/app")
 	n.expect("org/app changed counting rules changed")
@@ -223,7 +231,10 @@ func TestBytesDoNotDependOnWorkers(t *testing.T) {
 		var want map[string]string
 		for _, workers := range []int{1, 2, 7} {
 			got := dataOf(t, runIn(t, dumps, func(o *pipeline.Options) {
-				o.Workers, o.MaxFiles, o.Format, o.Period = workers, 0, []string{"parquet", "tsv", "arrow"}, []string{"all", "year"}
+				o.Workers = workers
+				o.MaxFiles = 0
+				o.Format = []string{"parquet", "tsv", "arrow"}
+				o.Period = []string{"all", "year"}
 			}))
 			if want == nil {
 				want = got
@@ -236,7 +247,8 @@ func TestBytesDoNotDependOnWorkers(t *testing.T) {
 
 func TestTwoRunsDoNotMix(t *testing.T) {
 	opts := pipeline.Defaults()
-	opts.Out, opts.Force = t.TempDir(), true
+	opts.Out = t.TempDir()
+	opts.Force = true
 	var clean []map[string]string
 	var running sync.WaitGroup
 	for seed := range uint64(2) {

@@ -37,13 +37,16 @@ func TestOtherReaders(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			out := runIn(t, map[string]string{"r": test.dump}, func(o *pipeline.Options) {
-				o.MaxFiles, o.Compression, o.Format = 0, test.compression, []string{"parquet", "arrow"}
+				o.MaxFiles = 0
+				o.Compression = test.compression
+				o.Format = []string{"parquet", "arrow"}
 			})
 			rows := readTables(t, out, "r").Pairs
 			args := []string{"testdata/readers.py", filepath.Join(out, "pairs/r.parquet"), filepath.Join(out, "arrow/r.arrow")}
 			want := fmt.Sprintln(test.groups, schema) + digests(rows, [3]string{})
 			for _, filter := range filters {
-				args, want = append(args, filter[:]...), want+digests(rows, filter)
+				args = append(args, filter[:]...)
+				want = want + digests(rows, filter)
 			}
 			equal(t, testkit.Output(t, exec.Command(python, args...)), want)
 		})
@@ -51,14 +54,16 @@ func TestOtherReaders(t *testing.T) {
 }
 
 func digests(rows []pairRow, filter [3]string) string {
-	hash, n := sha256.New(), 0
+	hash := sha256.New()
+	n := 0
 	least, _ := strconv.Atoi(filter[2])
 	for _, p := range rows {
 		order := cmp.Compare(int(p.Same), least)
 		if filter[0] == "file_1" {
 			order = cmp.Compare(p.File1, filter[2])
 		} else if filter[0] == "last_shared" {
-			if order = cmp.Compare(p.Last, filter[2]); p.Last == "" {
+			order = cmp.Compare(p.Last, filter[2])
+			if p.Last == "" {
 				continue
 			}
 		}

@@ -49,7 +49,8 @@ func TestRenamedPairCountsOnce(t *testing.T) {
 	equal(t, brief(t, recommended(r), func(o *pipeline.Options) { o.NoFollow = true }), "a b 2 2 2; x y 2 2 2")
 	equal(t, brief(t, recommended(r), func(o *pipeline.Options) { o.AsOf = "2024-01-02" }), "a b 2 2 2")
 	equal(t, brief(t, recommended(r), func(o *pipeline.Options) {
-		o.AsOf, o.Files = "2024-01-02", testkit.WriteFile(t, filepath.Join(t.TempDir(), "files"), "x\ny\n")
+		o.AsOf = "2024-01-02"
+		o.Files = testkit.WriteFile(t, filepath.Join(t.TempDir(), "files"), "x\ny\n")
 	}), "x y 2 2 2")
 }
 
@@ -170,7 +171,10 @@ func TestMeasures(t *testing.T) {
 
 func TestPeriods(t *testing.T) {
 	dump := logOf("2024-02-01 x m a b", "2024-01-02 x m a b", "2024-01-01 x m a b")
-	out := runIn(t, map[string]string{"r": dump}, func(o *pipeline.Options) { o.Period, o.AsOf = []string{"month", "30d"}, "2024-02-01" })
+	out := runIn(t, map[string]string{"r": dump}, func(o *pipeline.Options) {
+		o.Period = []string{"month", "30d"}
+		o.AsOf = "2024-02-01"
+	})
 	var got []string
 	for _, p := range readTables(t, out, "r").Pairs {
 		got = append(got, fmt.Sprint(p.Period, ":", p.Same))
@@ -185,10 +189,16 @@ func TestPeriods(t *testing.T) {
 
 func TestCombine(t *testing.T) {
 	dumps := map[string]string{"back": logOf("2024-01-01 x T-1 api db"), "front": logOf("2024-01-02 x T-1 client")}
-	out := runIn(t, dumps, func(o *pipeline.Options) { o.Combine, o.Ticket = "both", `T-\d+` })
+	out := runIn(t, dumps, func(o *pipeline.Options) {
+		o.Combine = "both"
+		o.Ticket = `T-\d+`
+	})
 	equal(t, testkit.Tree(t, out)["tsv/both/pairs.tsv"],
 		"file 1\tfile 2\t# same commits\t# commits file 1\t# commits file 2\nback/api\tfront/client\t1\t1\t1\nback/db\tfront/client\t1\t1\t1\n")
-	out = runIn(t, dumps, func(o *pipeline.Options) { o.Combine, o.Changeset = "both", "author-day" })
+	out = runIn(t, dumps, func(o *pipeline.Options) {
+		o.Combine = "both"
+		o.Changeset = "author-day"
+	})
 	equal(t, len(readTables(t, out, "both").Pairs), 0)
 }
 
@@ -215,7 +225,10 @@ func TestMaxPairsNamesTheLargestCommit(t *testing.T) {
 	dump := logOf("2024-01-02 x m a b", "2024-01-01 x m a b c d")
 	_, err := printed(dump, opts)
 	refused(t, err, "7 pairs", "--max-pairs", fmt.Sprintf("%040x, has 4 files", 2))
-	equal(t, brief(t, dump, func(o *pipeline.Options) { o.MaxPairs, o.Top = 7, 1 }), "a b 2 2 2")
+	equal(t, brief(t, dump, func(o *pipeline.Options) {
+		o.MaxPairs = 7
+		o.Top = 1
+	}), "a b 2 2 2")
 }
 
 func TestFilesListAsPeopleSaveIt(t *testing.T) {
@@ -258,7 +271,10 @@ func TestLongRankingsAgreeWithTheTable(t *testing.T) {
 	for _, top := range []int{0, 5000} {
 		m := &model{Options: pipeline.Defaults()}
 		m.Top = top
-		out := runIn(t, map[string]string{"r": sweeping(3, 400)}, func(o *pipeline.Options) { o.MaxFiles, o.Top = 0, top })
+		out := runIn(t, map[string]string{"r": sweeping(3, 400)}, func(o *pipeline.Options) {
+			o.MaxFiles = 0
+			o.Top = top
+		})
 		want := m.ranked(readTables(t, out, "r").Pairs, "all")
 		got := parseTSV(t, strings.NewReader(testkit.Tree(t, out)["tsv/r/pairs.tsv"]))
 		equal(t, len(got) >= 5000 && slices.EqualFunc(got, want, slices.Equal), true)
@@ -276,7 +292,8 @@ func TestAPanicFailsOnlyItsRepository(t *testing.T) {
 		}
 		return nil
 	}
-	bad, good := testkit.WriteFile(t, filepath.Join(dir, "bad.log"), sweeping(3, 600)), testkit.WriteFile(t, filepath.Join(dir, "good.log"), sweeping(1, 5))
+	bad := testkit.WriteFile(t, filepath.Join(dir, "bad.log"), sweeping(3, 600))
+	good := testkit.WriteFile(t, filepath.Join(dir, "good.log"), sweeping(1, 5))
 	results, err := pipeline.Run(t.Context(), []string{bad, good}, opts)
 	refused(t, err, "bad: internal error in", "TestAPanicFailsOnlyItsRepository", "a fault")
 	equal(t, fmt.Sprintf("%s %s %s", results[0].State, results[0].Manifest.Status, results[1].State), "failed failed changed")
@@ -301,6 +318,9 @@ func TestDaysAreTheCommittersButAnAuthorsDayIsTheirOwn(t *testing.T) {
 	// In UTC, this afternoon in California is two days.
 	dump := commit(2, "2024-01-01 18:00:00 -0800", "a\nb") + commit(1, "2024-01-01 13:00:00 -0800", "c")
 	equal(t, brief(t, dump, func(o *pipeline.Options) { o.Since = "2024-05-25" }), "a b 1 1 1")
-	equal(t, brief(t, dump, func(o *pipeline.Options) { o.Since, o.Date = "2024-05-25", "author" }), "")
+	equal(t, brief(t, dump, func(o *pipeline.Options) {
+		o.Since = "2024-05-25"
+		o.Date = "author"
+	}), "")
 	equal(t, brief(t, dump, func(o *pipeline.Options) { o.Changeset = "author-day" }), "a b 1 1 1; a c 1 1 1; b c 1 1 1")
 }

@@ -17,14 +17,14 @@ type source struct {
 	address string
 	store   store.Store // It is nil for standard input.
 	stdin   io.Reader
-	store.Info
-	err error // Why it could not be described.
+	info    store.Info
+	err     error // Why it could not be described.
 }
 
 // describe looks up the file or folder at an address, where "-" is stdin.
 func describe(ctx context.Context, address string, stdin io.Reader) *source {
 	if address == "-" {
-		s := &source{address: "standard input", stdin: stdin, Info: store.Info{Stream: true}}
+		s := &source{address: "standard input", stdin: stdin, info: store.Info{Stream: true}}
 		if stdin == nil {
 			s.err = errors.New("the options give no standard input")
 		}
@@ -33,7 +33,7 @@ func describe(ctx context.Context, address string, stdin io.Reader) *source {
 	s := &source{address: address}
 	s.store, s.err = store.At(address)
 	if s.err == nil {
-		s.Info, s.err = s.store.Stat(ctx, "")
+		s.info, s.err = s.store.Stat(ctx, "")
 	}
 	return s
 }
@@ -58,11 +58,11 @@ func (s *source) open(ctx context.Context, witness io.Writer) (io.ReadCloser, er
 		if s.store == nil {
 			return io.NopCloser(s.stdin), nil
 		}
-		return s.store.Open(ctx, s.Name)
+		return s.store.Open(ctx, s.info.Name)
 	}
 	var r io.ReadCloser
 	var err error
-	if s.Stream {
+	if s.info.Stream {
 		r = store.Interruptible(ctx, open)
 	} else {
 		r, err = open()
@@ -79,7 +79,7 @@ func (s *source) open(ctx context.Context, witness io.Writer) (io.ReadCloser, er
 // fingerprint returns that of the source, from a digest that witnessed all of it.
 func (s *source) fingerprint(digest *publish.Digest) manifest.File {
 	fingerprint := digest.File(s.address)
-	fingerprint.Version = s.Version
+	fingerprint.Version = s.info.Version
 	return fingerprint
 }
 
@@ -98,11 +98,11 @@ func (s *source) readAll(ctx context.Context) ([]byte, manifest.File, error) {
 // matches reports whether the source is as it was when it had a fingerprint. It
 // reads the source only if its size and version cannot tell.
 func (s *source) matches(ctx context.Context, was manifest.File) bool {
-	if s.err != nil || s.Stream || s.Size != was.Size {
+	if s.err != nil || s.info.Stream || s.info.Size != was.Size {
 		return false
 	}
-	if s.Version != "" && was.Version != "" {
-		return s.Version == was.Version
+	if s.info.Version != "" && was.Version != "" {
+		return s.info.Version == was.Version
 	}
-	return publish.Matches(ctx, s.store, s.Name, was)
+	return publish.Matches(ctx, s.store, s.info.Name, was)
 }

@@ -58,11 +58,13 @@ func checkWhy(t fataler, out, repo string, pairs []pairRow) {
 
 func TestChangesJoinedToThemselvesAreThePairs(t *testing.T) {
 	testkit.Program(t, "duckdb")
-	out, dumps := t.TempDir(), t.TempDir()
+	out := t.TempDir()
+	dumps := t.TempDir()
 	repos := 0
 	rapid.Check(t, func(rt *rapid.T) {
 		m := drawModel(rt)
-		m.Out, m.Combine = out, ""
+		m.Out = out
+		m.Combine = ""
 		m.Period = []string{"all"}
 		m.Measures = false
 		m.Thresholds = pipeline.Thresholds{}
@@ -89,7 +91,9 @@ func TestSharedHistoriesExplainTheirPairs(t *testing.T) {
 		rules.Ticket = `[A-Z]+-[0-9]+`
 		rules.MaxFiles = 10 + dice.IntN(60)
 		rules.GroupDepth = []int{0, 0, 0, 2}[dice.IntN(4)]
-		rules.NoFollow, rules.NoMoves, rules.Details = dice.IntN(4) == 0, dice.IntN(2) == 0, dice.IntN(2) == 0
+		rules.NoFollow = dice.IntN(4) == 0
+		rules.NoMoves = dice.IntN(2) == 0
+		rules.Details = dice.IntN(2) == 0
 		return rules, nil
 	}
 	results, err := pipeline.Run(t.Context(), []string{testkit.Shared(t, "corpus/name-status")}, opts)
@@ -122,7 +126,9 @@ func TestAHistoryComesBackFromItsTables(t *testing.T) {
 	owners := testkit.WriteFile(t, filepath.Join(dir, "CODEOWNERS"), "*.go @go @all\n")
 	rapid.Check(t, func(rt *rapid.T) {
 		m := drawModel(rt)
-		m.Out, m.Combine, m.Owners = filepath.Join(dir, "out"), "", owners
+		m.Out = filepath.Join(dir, "out")
+		m.Combine = ""
+		m.Owners = owners
 		m.Force = true
 		dump := testkit.WriteFile(t, filepath.Join(dir, "r.log"), dumpOf(drawHistory(rt)))
 		_, err := pipeline.Run(t.Context(), []string{dump}, m.Options)
@@ -179,8 +185,10 @@ func TestNoOutputNamesAPersonWithoutDetails(t *testing.T) {
 	}
 	for _, details := range []bool{false, true} {
 		out := runIn(t, dumps, func(o *pipeline.Options) {
-			o.Details, o.NoBots = details, true
-			o.Changeset, o.Ticket = "author-day", `T-\d`
+			o.Details = details
+			o.NoBots = true
+			o.Changeset = "author-day"
+			o.Ticket = `T-\d`
 			o.Format = []string{"parquet", "tsv", "arrow"}
 		})
 		for _, word := range []string{"quentin", "example.com", "zebra"} {
@@ -215,7 +223,10 @@ func TestOwnersOfFilesAndComponents(t *testing.T) {
 	folder := t.TempDir()
 	testkit.WriteFile(t, filepath.Join(folder, "r.codeowners"), "\ufeff# Teams\r\n/api/ @web @api\r\n*.sql @data\r\n")
 	for depth, want := range []string{"[{r api/a.go @api} {r api/a.go @web} {r api/b.sql @data}]", "[{r api @api} {r api @data} {r api @web}]"} {
-		out := runIn(t, dumps, func(o *pipeline.Options) { o.Owners, o.GroupDepth = folder, depth })
+		out := runIn(t, dumps, func(o *pipeline.Options) {
+			o.Owners = folder
+			o.GroupDepth = depth
+		})
 		equal(t, fmt.Sprint(readTable[ownerRow](t, filepath.Join(out, "owners/r.parquet"))), want)
 		equal(t, len(readTable[ownerRow](t, filepath.Join(out, "owners/unowned.parquet"))), 0)
 	}

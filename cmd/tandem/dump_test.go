@@ -20,7 +20,7 @@ import (
 func dumpClones(t *testing.T, args string, wantCode int, phrases ...string) string {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	code := tandem(t.Context(), strings.Fields("dump --out dumps "+args), streams{nil, &stdout, &stderr})
+	code := tandem(t.Context(), strings.Fields("dump --out dumps "+args), streams{out: &stdout, err: &stderr})
 	lacks := func(phrase string) bool { return !strings.Contains(stderr.String(), phrase) }
 	if code != wantCode || slices.ContainsFunc(phrases, lacks) {
 		t.Fatalf("tandem dump %s: got exit code %d and\n%swant %d and %q", args, code, &stderr, wantCode, phrases)
@@ -73,7 +73,7 @@ func TestDumpCommand(t *testing.T) {
 	check := func(args string, wantCode int, wantOut, wantErr string) {
 		t.Helper()
 		var stdout, stderr strings.Builder
-		code := tandem(t.Context(), strings.Fields("dump --workers 1 "+args), streams{nil, &stdout, &stderr})
+		code := tandem(t.Context(), strings.Fields("dump --workers 1 "+args), streams{out: &stdout, err: &stderr})
 		if diff := cmp.Diff([]any{wantCode, wantOut, wantErr}, []any{code, stdout.String(), stderr.String()}); diff != "" {
 			t.Errorf("tandem dump %s (-want +got):\n%s", args, diff)
 		}

@@ -101,7 +101,7 @@ func Parse(data []byte) (*Manifest, error) {
 		return nil, fmt.Errorf("%w: it has no format_version or no repo", ErrDamaged)
 	}
 	for _, f := range m.Outputs {
-		if !fs.ValidPath(f.Path) || !owns(Key(m.Repo), f.Path) {
+		if !fs.ValidPath(f.Path) || !mayList(Key(m.Repo), f.Path) {
 			return nil, fmt.Errorf("%w: %q is no output of %s", ErrDamaged, f.Path, m.Repo)
 		}
 	}

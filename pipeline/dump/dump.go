@@ -3,7 +3,7 @@
 // For each clone it writes NAME.log.zst, the history; NAME.files, the living
 // files; NAME.codeowners, if the clone has a CODEOWNERS file; and
 // NAME.state.json, which says how the clone fared. The commits of one clone are
-// shared among several git processes, and a refresh asks git only for the new
+// shared among the workers that are idle, and a refresh asks git only for the new
 // ones. Without [Options.Fetch], it never uses a remote and never writes to a clone.
 package dump
 

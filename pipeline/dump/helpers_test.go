@@ -90,7 +90,8 @@ func (j *job) matchesFreshDump() string {
 	fresh := *j
 	fresh.opts.Out = j.t.TempDir()
 	fresh.run()
-	want, got := texts(j.t, fresh.opts.Out), texts(j.t, j.opts.Out)
+	want := texts(j.t, fresh.opts.Out)
+	got := texts(j.t, j.opts.Out)
 	for _, files := range []map[string]string{want, got} {
 		files["api.log.zst"] = sortCommits(files["api.log.zst"])
 	}

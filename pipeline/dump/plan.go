@@ -21,7 +21,8 @@ type plan struct {
 	commits []commit
 	base    *storedDump
 	// spool has the text of some or all of the commits already.
-	spool   *spool
+	spool *spool
+	// oldFile is that of the old dump, which stays open even if it is no base.
 	oldFile io.Closer
 	// fellBack is set for a partial clone that allows only exact renames.
 	fellBack bool

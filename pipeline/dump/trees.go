@@ -40,14 +40,14 @@ type treeReader struct {
 	request io.WriteCloser
 	reply   *bufio.Reader
 	stderr  bytes.Buffer
-	known   map[string]tree
+	known   map[string]tree // The parents of one merge ask for the same trees.
 }
 
 func newTreeReader(ctx context.Context, repo repository) *treeReader {
 	return &treeReader{cmd: repo.git(ctx, "cat-file", "--batch"), known: map[string]tree{}}
 }
 
-// forget drops the trees that were kept for being asked for again.
+// forget drops the trees that have been read.
 func (r *treeReader) forget() { clear(r.known) }
 
 func (r *treeReader) start() error {

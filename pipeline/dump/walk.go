@@ -45,6 +45,9 @@ func (p logPrinter) walk(ctx context.Context, head string, excluded []string) ([
 	stopWalk()
 	helper.Wait()
 
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	walked, err := readCommits(p.spool)
 	if err != nil || walkErr == nil {
 		return walked, err

@@ -14,7 +14,9 @@ func Dumps(t testing.TB) map[string]string {
 	t.Helper()
 	dumps := map[string]string{}
 	for name, content := range Tree(t, filepath.Join(Root(), "testdata", "samples")) {
-		dumps[name], dumps["org/"+name], dumps["é +%/"+name] = content, content, content
+		dumps[name] = content
+		dumps["org/"+name] = content
+		dumps["é +%/"+name] = content
 	}
 	return dumps
 }
@@ -23,7 +25,8 @@ func Dumps(t testing.TB) map[string]string {
 // bytes in all but the manifests, which tell when and from where they were made.
 func SameData(t testing.TB, got, want map[string]string) {
 	t.Helper()
-	names, wanted := slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))
+	names := slices.Sorted(maps.Keys(got))
+	wanted := slices.Sorted(maps.Keys(want))
 	if len(want) == 0 || !slices.Equal(names, wanted) {
 		t.Fatalf("got the files\n%q, want\n%q", names, wanted)
 	}

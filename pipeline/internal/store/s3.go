@@ -98,7 +98,7 @@ func (s *s3Store) Prepare(ctx context.Context) error {
 }
 
 func (s *s3Store) Begin(ctx context.Context, _ string) (*Tx, error) {
-	return &Tx{stage: s3Stage{ctx, s}}, nil
+	return &Tx{stage: s3Stage{ctx: ctx, store: s}}, nil
 }
 
 type s3Stage struct {

@@ -145,7 +145,7 @@ func withPatience(o *s3.Options) {
 		t.MaxIdleConnsPerHost = t.MaxIdleConns
 		t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := (&net.Dialer{Timeout: stallTime}).DialContext(ctx, network, address)
-			return watchedConn{conn, stallTime}, err
+			return watchedConn{Conn: conn, stall: stallTime}, err
 		}
 	})
 }
