@@ -17,9 +17,9 @@ import (
 
 // This file has what the commands that ask about some files share.
 
-// largeTables is the size of the tables of a history of 100,000 commits. A heap
-// that is ready for them saves a seventh of the time of a question about one.
-const largeTables = 16 << 20
+// largeTables is the size of the tables of a history of a million commits. A heap that
+// is ready for them saves a seventh of the time of a question about a large history.
+const largeTables = 160 << 20
 
 const periodHelp = "the `NAME` of one of the run's periods, such as 90d or 2024 (default: all, or the widest)"
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -71,25 +72,25 @@ func pairsFile(t *testing.T, n, groupRows int32, dated bool) ([]byte, []parquet.
 }
 
 type meteredFile struct {
-	io.ReaderAt
-	read int
+	file io.ReaderAt
+	read atomic.Int64
 }
 
 func (f *meteredFile) ReadAt(p []byte, off int64) (int, error) {
-	f.read += len(p)
-	return f.ReaderAt.ReadAt(p, off)
+	f.read.Add(int64(len(p)))
+	return f.file.ReadAt(p, off)
 }
 
 // readPairs also returns how many bytes it read beyond the footer.
 func readPairs(ctx context.Context, data []byte, filter parquet.Filter) (rows []parquet.PairRow, read int, err error) {
-	file := &meteredFile{ReaderAt: bytes.NewReader(data)}
+	file := &meteredFile{file: bytes.NewReader(data)}
 	r, err := parquet.NewReader(file, int64(len(data)))
 	if err != nil {
 		return nil, 0, err
 	}
-	file.read = 0
+	file.read.Store(0)
 	err = r.Pairs(ctx, filter, func(row parquet.PairRow) { rows = append(rows, row) })
-	return rows, file.read, err
+	return rows, int(file.read.Load()), err
 }
 
 func TestReaderFindsEveryChosenPair(t *testing.T) {
