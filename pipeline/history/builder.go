@@ -31,7 +31,8 @@ func (b *builder) size() int { return len(b.changes) - int(b.start) }
 
 // keep ends the commit at hand.
 func (b *builder) keep(c commit) {
-	c.from, c.to = b.start, int32(len(b.changes))
+	c.from = b.start
+	c.to = int32(len(b.changes))
 	b.commits = append(b.commits, c)
 	b.start = c.to
 }

@@ -61,7 +61,8 @@ func Combine(ctx context.Context, members []Member, whole Rules) (*History, erro
 }
 
 func (m Member) load(ctx context.Context, whole *compiledRules, groups lists.Groups) (*History, error) {
-	m.Rules.Changeset, m.Rules.Period = whole.changeset(), whole.Period
+	m.Rules.Changeset = whole.changeset()
+	m.Rules.Period = whole.Period
 	rules, err := m.Rules.compile(m.Inputs.Today)
 	if err != nil {
 		return nil, err
@@ -78,14 +79,18 @@ func (h *History) prepend(name string, repo int32, member *History, texts *gitlo
 		return errors.New("the repositories have too many paths or changes to combine: the limits are 134,217,728 and 2,147,483,647")
 	}
 	prefix := name + "/"
-	firstFile, firstChange, firstChangeset := int32(len(h.files)), int32(len(h.changes)), int32(h.facts.Counts.Commits)
-	for _, f := range member.files {
-		f.name, f.repo = prefix+f.name, repo
-		h.files = append(h.files, f)
-		h.paths = append(h.paths, f.name)
+	firstFile := int32(len(h.files))
+	firstChange := int32(len(h.changes))
+	firstChangeset := int32(h.facts.Counts.Commits)
+	for i, f := range member.files {
+		h.files = append(h.files, file{repo: repo, deleted: f.deleted})
+		h.paths = append(h.paths, prefix+member.paths[i])
+	}
+	for number, owners := range member.owners {
+		h.addOwners(firstFile+number, owners...)
 	}
 	for _, c := range member.changes {
-		h.changes = append(h.changes, change{c.file + firstFile, gitlog.NewChange(c.path.Path()+firstFile, c.path.Kind())})
+		h.changes = append(h.changes, change{file: c.file + firstFile, path: gitlog.NewChange(c.path.Path()+firstFile, c.path.Kind())})
 	}
 	for _, c := range slices.Backward(member.commits) {
 		c.from += firstChange
@@ -97,7 +102,7 @@ func (h *History) prepend(name string, repo int32, member *History, texts *gitlo
 		h.commits = append(h.commits, c)
 	}
 	for _, r := range member.renames {
-		h.renames = append(h.renames, Rename{prefix + r.Old, prefix + r.File, r.Day})
+		h.renames = append(h.renames, Rename{Old: prefix + r.Old, File: prefix + r.File, Day: r.Day})
 	}
 	for _, hint := range member.facts.Hints {
 		if !slices.Contains(h.facts.Hints, hint) {
@@ -119,10 +124,10 @@ func (h *History) prepend(name string, repo int32, member *History, texts *gitlo
 
 func (h *History) checkNamesDiffer(members []Member) error {
 	var names gitlog.Names
-	for _, f := range h.files {
-		if other, isNew := names.Add(f.name); !isNew {
+	for i, f := range h.files {
+		if other, isNew := names.Add(h.paths[i]); !isNew {
 			return fmt.Errorf("%s is a path in both %s and %s; give one of them another name with NAME=PATH",
-				f.name, members[f.repo].Name, members[h.files[other].repo].Name)
+				h.paths[i], members[f.repo].Name, members[h.files[other].repo].Name)
 		}
 	}
 	return nil

@@ -69,21 +69,23 @@ func (h *History) grouped(componentOf func(path string) string) *History {
 	grouped := *h
 	grouped.files = nil
 	grouped.paths = nil
+	grouped.owners = nil
 	grouped.facts.Components = true
 	var names gitlog.Names
 	components := slices.Repeat([]int32{none}, len(h.files))
 	for _, number := range h.usedFiles() {
 		f := h.files[number]
-		name := componentOf(f.name)
+		name := componentOf(h.paths[number])
 		if name == "" {
 			continue
 		}
 		component, isNew := names.Add(name)
 		if isNew {
-			grouped.files = append(grouped.files, file{name: name, repo: f.repo, deleted: true})
+			grouped.files = append(grouped.files, file{repo: f.repo, deleted: true})
 			grouped.paths = append(grouped.paths, name)
 		}
 		grouped.files[component].takeIn(f)
+		grouped.addOwners(component, h.owners[number]...)
 		components[number] = component
 	}
 
@@ -110,10 +112,5 @@ func (component *file) takeIn(f file) {
 	component.deleted = component.deleted && f.deleted
 	if component.repo != f.repo {
 		component.repo = none
-	}
-	for _, owner := range f.owners {
-		if !slices.Contains(component.owners, owner) {
-			component.owners = append(component.owners, owner)
-		}
 	}
 }

@@ -16,7 +16,8 @@ func (h *History) finished(spans []Span, asOf Day) *History {
 	numbers := done.takeFiles(h)
 	done.takeCommits(h, numbers)
 	counts := &done.facts.Counts
-	counts.Counted, counts.Files = len(done.commits), len(done.files)
+	counts.Counted = len(done.commits)
+	counts.Files = len(done.files)
 	for range byChangeset(done.commits) {
 		counts.Changesets++
 	}
@@ -32,7 +33,7 @@ func (h *History) takeFiles(draft *History) []int32 {
 	used := draft.usedFiles()
 	sorted := make([]named, len(used))
 	for i, number := range used {
-		sorted[i] = named{gitlog.Printable(draft.files[number].name), number}
+		sorted[i] = named{name: gitlog.Printable(draft.paths[number]), number: number}
 	}
 	slices.SortFunc(sorted, func(a, b named) int { return strings.Compare(a.name, b.name) })
 
@@ -40,12 +41,10 @@ func (h *History) takeFiles(draft *History) []int32 {
 	h.files = make([]file, len(sorted))
 	h.paths = make([]string, len(sorted))
 	for i, s := range sorted {
-		f := draft.files[s.number]
-		f.name = s.name
-		if len(f.owners) > 1 {
-			f.owners = slices.Compact(slices.Sorted(slices.Values(f.owners)))
-		}
-		h.files[i], h.paths[i], numbers[s.number] = f, f.name, int32(i)
+		h.files[i] = draft.files[s.number]
+		h.paths[i] = s.name
+		h.addOwners(int32(i), draft.owners[s.number]...)
+		numbers[s.number] = int32(i)
 	}
 	return numbers
 }
@@ -55,19 +54,20 @@ func (h *History) takeFiles(draft *History) []int32 {
 func (h *History) takeCommits(draft *History, numbers []int32) {
 	h.commits = draft.commits
 	h.changes = make([]change, len(draft.changes))
-	byFile := func(a, b change) int { return cmp.Compare(a.file, b.file) }
 	for i := range h.commits {
 		changes := h.changesOf(&h.commits[i])
+		inOrder := true
 		for k, old := range draft.changesOf(&h.commits[i]) {
 			path := old.path.Path()
 			if numbers[path] == none {
 				numbers[path] = int32(len(h.paths))
 				h.paths = append(h.paths, gitlog.Printable(draft.paths[path]))
 			}
-			changes[k] = change{numbers[old.file], gitlog.NewChange(numbers[path], old.path.Kind())}
+			changes[k] = change{file: numbers[old.file], path: gitlog.NewChange(numbers[path], old.path.Kind())}
+			inOrder = inOrder && (k == 0 || changes[k-1].file < changes[k].file)
 		}
-		if len(changes) > 1 {
-			slices.SortFunc(changes, byFile)
+		if !inOrder {
+			slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(a.file, b.file) })
 		}
 	}
 }
@@ -80,7 +80,7 @@ func (h *History) usedFiles() []int32 {
 			isUsed[c.file] = true
 		}
 	}
-	var used []int32
+	used := make([]int32, 0, len(h.files))
 	for number, yes := range isUsed {
 		if yes {
 			used = append(used, int32(number))

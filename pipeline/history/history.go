@@ -32,9 +32,11 @@ type History struct {
 	commits []commit
 	changes []change // It may have gaps, where a rule left a commit out.
 	files   []file
-	// paths has the names at the time. In a finished history it starts with
-	// the files' own names, in their order.
+	// paths starts with the files' own names, in their order. In a finished
+	// history, the other names that they had at the time follow.
 	paths []string
+	// owners has those of each file that has any.
+	owners map[int32][]string
 	// texts has the ids, tickets, authors and subjects.
 	texts   textTable
 	renames []Rename
@@ -68,8 +70,6 @@ type change struct {
 }
 
 type file struct {
-	name    string
-	owners  []string
 	repo    int32 // The member of a combined history that holds all of it, or none.
 	deleted bool
 }
@@ -149,7 +149,7 @@ func (h *History) Facts() Facts {
 func (h *History) Files() []string { return slices.Clone(h.paths[:len(h.files)]) }
 
 // File returns the name of one of the files.
-func (h *History) File(file int32) string { return h.files[file].name }
+func (h *History) File(file int32) string { return h.paths[:len(h.files)][file] }
 
 // Find returns the index of the file with a name.
 func (h *History) Find(name string) (file int32, found bool) {
@@ -162,7 +162,19 @@ func (h *History) Find(name string) (file int32, found bool) {
 func (h *History) Deleted(file int32) bool { return h.files[file].deleted }
 
 // Owners returns the owners of a file, or of all the files in a component, in order.
-func (h *History) Owners(file int32) []string { return slices.Clone(h.files[file].owners) }
+func (h *History) Owners(file int32) []string { return slices.Clone(h.owners[file]) }
+
+// addOwners gives a file some owners, of which it keeps each once, in order.
+func (h *History) addOwners(file int32, owners ...string) {
+	if h.owners == nil {
+		h.owners = map[int32][]string{}
+	}
+	for _, owner := range owners {
+		if at, known := slices.BinarySearch(h.owners[file], owner); !known {
+			h.owners[file] = slices.Insert(h.owners[file], at, owner)
+		}
+	}
+}
 
 // SameRepository reports whether one repository holds all of two files.
 func (h *History) SameRepository(a, b int32) bool {

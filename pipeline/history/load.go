@@ -91,7 +91,8 @@ func readSource(ctx context.Context, in Inputs, rules *compiledRules) (*source, 
 		s.dumpCommits = append(s.dumpCommits, dump.To-dump.From)
 	}
 	var err error
-	if s.graph, err = graph.New(log); err != nil {
+	s.graph, err = graph.New(log)
+	if err != nil {
 		return nil, err
 	}
 	if !rules.NoFollow {
@@ -151,7 +152,8 @@ func follow(src *source, in Inputs, rules *compiledRules) (*fileMap, error) {
 		return m, nil
 	}
 	// Files have the names that they had on the last day, but a list has today's.
-	until, listing := rules.lastDay, identity.Listing{Has: listed}
+	until := rules.lastDay
+	listing := identity.Listing{Has: listed}
 	if listed != nil || !g.Fields.Has(gitlog.HasDate) {
 		until = latest
 	}
@@ -160,7 +162,8 @@ func follow(src *source, in Inputs, rules *compiledRules) (*fileMap, error) {
 	}
 	m.tracker, m.names = identity.Follow(g, int32(until), listing)
 	if rules.NoFollow {
-		m.tracker, m.names = nil, identity.Names{Exists: m.names.Exists}
+		m.tracker = nil
+		m.names = identity.Names{Exists: m.names.Exists}
 	}
 	return m, nil
 }

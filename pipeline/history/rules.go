@@ -162,7 +162,9 @@ func (c *compiledRules) setDays(check *validate.Checker, today time.Time) {
 	if today.IsZero() {
 		today = time.Now()
 	}
-	c.firstDay, c.lastDay, c.asOf = earliest, latest, dayOf(today)
+	c.firstDay = earliest
+	c.lastDay = latest
+	c.asOf = dayOf(today)
 	if c.Since != "" {
 		c.firstDay = dayOf(check.Date("since", c.Since))
 	}

@@ -31,7 +31,8 @@ func selectCommits(src *source, files *fileMap, in Inputs, rules *compiledRules)
 	g := src.graph
 	texts := new(g.Log.IDs) // A copy of its header, so that the rest of the log can be freed.
 	h := newDraft(src, texts, files, in, rules)
-	s, d := newSelector(g, in, rules), newDescriber(texts, g, rules)
+	s := newSelector(g, in, rules)
+	d := newDescriber(texts, g, rules)
 	b := newBuilder(len(h.files), len(g.Commits), g.Log.Size())
 	left := &h.facts.Counts.LeftOut
 	for age, number := range slices.Backward(g.Order) {
@@ -53,7 +54,8 @@ func selectCommits(src *source, files *fileMap, in Inputs, rules *compiledRules)
 		c.changeset = int32(age)
 		b.keep(c)
 	}
-	h.commits, h.changes = b.commits, b.changes
+	h.commits = b.commits
+	h.changes = b.changes
 	return h
 }
 
@@ -64,9 +66,9 @@ func newDraft(src *source, texts *gitlog.Names, files *fileMap, in Inputs, rules
 	for i := range h.files {
 		path := g.Log.Paths.At(int32(i))
 		h.paths[i] = path
-		h.files[i] = file{name: path, deleted: files.names.Exists != nil && !files.names.Exists[i]}
+		h.files[i].deleted = files.names.Exists != nil && !files.names.Exists[i]
 		if in.Owners != nil && files.wants(int32(i)) {
-			h.files[i].owners = in.Owners(path)
+			h.addOwners(int32(i), in.Owners(path)...)
 		}
 	}
 	for _, r := range files.names.Renames {
@@ -90,7 +92,8 @@ func newDraft(src *source, texts *gitlog.Names, files *fileMap, in Inputs, rules
 // reasonAgainst returns the counter of the first rule that leaves a commit out
 // whatever its files are, or nil.
 func (s *selector) reasonAgainst(c *gitlog.Commit, left *manifest.LeftOut) *int {
-	fields, day := s.graph.Fields, Day(c.Day())
+	fields := s.graph.Fields
+	day := Day(c.Day())
 	switch {
 	case c.Grafted:
 		return &left.Grafted
@@ -126,12 +129,13 @@ func (s *selector) addChanges(b *builder, number int32, files *fileMap, left *ma
 		if kind == gitlog.RenamedFrom || kind == gitlog.Deleted && s.rules.Style == Sokrates {
 			continue
 		}
-		switch file := files.of(number, i, listed); {
+		file := files.of(number, i, listed)
+		switch {
 		case !files.wants(file):
 		case kind == gitlog.MovedTo && s.rules.NoMoves:
 			whenEmpty = &left.Moves
 		default:
-			b.add(change{file, listed})
+			b.add(change{file: file, path: listed})
 		}
 	}
 	switch {
@@ -149,7 +153,7 @@ func (s *selector) tooLargeAsAWhole(b *builder, number int32, files *fileMap) bo
 	defer b.drop()
 	for i, listed := range s.graph.Changes(number) {
 		if listed.Kind() != gitlog.RenamedFrom {
-			b.add(change{files.of(number, i, listed), listed})
+			b.add(change{file: files.of(number, i, listed), path: listed})
 		}
 	}
 	return s.rules.MaxFiles > 0 && b.size() > s.rules.MaxFiles
@@ -161,7 +165,7 @@ func countsMerges(g *graph.Graph, rule string) bool {
 	if rule != "auto" {
 		return rule == "all"
 	}
-	merges, withBranch := 0, 0
+	var merges, withBranch int
 	for i := range g.Commits {
 		if c := &g.Commits[i]; c.Merge && len(g.Log.Parents(c)) > 1 {
 			merges++

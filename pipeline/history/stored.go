@@ -35,17 +35,18 @@ func FromTables(ctx context.Context, m *manifest.Manifest, read TableReader) (*H
 	}
 	tables := []struct {
 		name manifest.Table
-		add  func(context.Context, *parquet.Reader) error
+		read func(context.Context, *parquet.Reader) error
 	}{
-		{manifest.ChangesTable, func(ctx context.Context, r *parquet.Reader) error { return h.addChanges(ctx, r, texts) }},
-		{manifest.CommitsTable, func(ctx context.Context, r *parquet.Reader) error { return h.addCommits(ctx, r, texts) }},
-		{manifest.RenamesTable, h.addRenames}, {manifest.OwnersTable, h.addOwners},
+		{manifest.ChangesTable, func(ctx context.Context, r *parquet.Reader) error { return h.readChanges(ctx, r, texts) }},
+		{manifest.CommitsTable, func(ctx context.Context, r *parquet.Reader) error { return h.readCommits(ctx, r, texts) }},
+		{manifest.RenamesTable, h.readRenames},
+		{manifest.OwnersTable, h.readOwners},
 	}
 	for _, t := range tables {
 		if !m.Has(t.name) {
 			continue
 		}
-		if err := read(t.name, func(r *parquet.Reader) error { return t.add(ctx, r) }); err != nil {
+		if err := read(t.name, func(r *parquet.Reader) error { return t.read(ctx, r) }); err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +72,8 @@ func (h *History) setFacts(m *manifest.Manifest) error {
 	asOf, _ := time.Parse(time.DateOnly, m.AsOf) // It is empty if nothing depends on it.
 	h.asOf = dayOf(asOf)
 	h.facts = Facts{Head: m.Head, Counts: m.Counts, Combined: options.Combine, Components: options.Groups || options.GroupDepth > 0}
-	h.facts.Counts.Pairs, h.facts.Counts.Periods = 0, nil
+	h.facts.Counts.Pairs = 0
+	h.facts.Counts.Periods = nil
 	return nil
 }
 
@@ -79,9 +81,9 @@ var kinds = [256]gitlog.Kind{
 	'A': gitlog.Added, 'C': gitlog.Copied, 'D': gitlog.Deleted, 'M': gitlog.Modified, 'R': gitlog.RenamedTo, 'T': gitlog.TypeChanged,
 }
 
-// addChanges leaves the commits oldest first. It takes the dictionaries of the
+// readChanges leaves the commits oldest first. It takes the dictionaries of the
 // file and path columns for the history's own lists, as [Tables.Changes] wrote them.
-func (h *History) addChanges(ctx context.Context, r *parquet.Reader, texts *storedTexts) error {
+func (h *History) readChanges(ctx context.Context, r *parquet.Reader, texts *storedTexts) error {
 	h.changes = make([]change, 0, r.NumRows())
 	h.commits = make([]commit, 0, min(int64(h.facts.Counts.Counted), r.NumRows()))
 	err := r.Scan(ctx, []string{"commit", "changeset", "day", "file", "path", "status"}, func(columns []parquet.Column) error {
@@ -96,7 +98,7 @@ func (h *History) addChanges(ctx context.Context, r *parquet.Reader, texts *stor
 			if letter := status.Text(row); len(letter) > 0 {
 				kind = kinds[letter[0]]
 			}
-			changed := change{int32(file.Values[row]), gitlog.NewChange(int32(path.Values[row]), kind)}
+			changed := change{file: int32(file.Values[row]), path: gitlog.NewChange(int32(path.Values[row]), kind)}
 			h.addChange(textNumber(firstID, id.Values[row]), int32(changeset.Values[row]), storedDay(day.Values[row]), changed)
 		}
 		return nil
@@ -127,9 +129,6 @@ func (h *History) takeNames(files, paths *parquet.Strings) error {
 		h.paths[i] = text[paths.Offsets[i]:paths.Offsets[i+1]]
 	}
 	h.files = make([]file, files.Len())
-	for i := range h.files {
-		h.files[i].name = h.paths[i]
-	}
 	return nil
 }
 
@@ -151,8 +150,8 @@ func (h *History) addChange(id, changeset int32, day Day, changed change) {
 	})
 }
 
-// addCommits completes the commits that addChanges found, which are in the same order.
-func (h *History) addCommits(ctx context.Context, r *parquet.Reader, texts *storedTexts) error {
+// readCommits completes the commits that readChanges found, which are in the same order.
+func (h *History) readCommits(ctx context.Context, r *parquet.Reader, texts *storedTexts) error {
 	rest := h.commits
 	return r.Scan(ctx, []string{"merge", "ticket", "author", "subject", "changeset"}, func(columns []parquet.Column) error {
 		var firsts [4]int32
@@ -176,20 +175,20 @@ func (h *History) addCommits(ctx context.Context, r *parquet.Reader, texts *stor
 	})
 }
 
-func (h *History) addRenames(ctx context.Context, r *parquet.Reader) error {
+func (h *History) readRenames(ctx context.Context, r *parquet.Reader) error {
 	return r.Scan(ctx, []string{"old_file", "file", "day"}, func(columns []parquet.Column) error {
 		for row, day := range columns[2].Values {
-			h.renames = append(h.renames, Rename{string(columns[0].Text(row)), string(columns[1].Text(row)), storedDay(day)})
+			h.renames = append(h.renames, Rename{Old: string(columns[0].Text(row)), File: string(columns[1].Text(row)), Day: storedDay(day)})
 		}
 		return nil
 	})
 }
 
-func (h *History) addOwners(ctx context.Context, r *parquet.Reader) error {
+func (h *History) readOwners(ctx context.Context, r *parquet.Reader) error {
 	return r.Scan(ctx, []string{"file", "owner"}, func(columns []parquet.Column) error {
 		for row := range columns[0].Values {
 			if number, found := h.Find(string(columns[0].Text(row))); found {
-				h.files[number].owners = append(h.files[number].owners, string(columns[1].Text(row)))
+				h.addOwners(number, string(columns[1].Text(row)))
 			}
 		}
 		return nil
@@ -203,8 +202,9 @@ func (h *History) placeInRepositories(inputs []manifest.File) {
 		f.repo = none
 		longest := 0
 		for number, input := range inputs {
-			if len(input.Repo) > longest && strings.HasPrefix(f.name+"/", input.Repo+"/") {
-				f.repo, longest = int32(number), len(input.Repo)
+			if len(input.Repo) > longest && strings.HasPrefix(h.paths[i]+"/", input.Repo+"/") {
+				f.repo = int32(number)
+				longest = len(input.Repo)
 			}
 		}
 	}
@@ -243,7 +243,9 @@ func (t *storedTexts) add(source *parquet.Strings) int32 {
 	}
 	first := t.length
 	if source.Len() > 0 {
-		t.dictionaries = append(t.dictionaries, storedDictionary{source, first, string(source.Data), slices.Clone(source.Offsets)})
+		t.dictionaries = append(t.dictionaries, storedDictionary{
+			source: source, first: first, text: string(source.Data), offsets: slices.Clone(source.Offsets),
+		})
 		t.length += int32(source.Len())
 	}
 	return first

@@ -3,6 +3,7 @@ package history
 import (
 	"encoding/base64"
 	"iter"
+	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -251,9 +252,9 @@ func (t *Tables) Renames() table.Table {
 func (t *Tables) Owners() table.Table {
 	var files []int32
 	var owners []string
-	for i, f := range t.history.files {
-		for _, owner := range f.owners {
-			files = append(files, int32(i))
+	for _, file := range slices.Sorted(maps.Keys(t.history.owners)) {
+		for _, owner := range t.history.owners[file] {
+			files = append(files, file)
 			owners = append(owners, owner)
 		}
 	}

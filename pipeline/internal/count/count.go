@@ -100,14 +100,16 @@ func (c *Counter) Run(ctx context.Context, sink Sink) error {
 			waiting = append(waiting, bandJob{period: p, files: files})
 		}
 	}
-	bands, budget := len(waiting), work.From(ctx)
+	bands := len(waiting)
+	budget := work.From(ctx)
 	return work.Stream[*bandJob]{
 		Next: func() (*bandJob, error) {
 			if len(waiting) == 0 {
 				return nil, io.EOF
 			}
 			job := bandJobs.Get().(*bandJob)
-			job.period, job.files = waiting[0].period, waiting[0].files
+			job.period = waiting[0].period
+			job.files = waiting[0].files
 			waiting = waiting[1:]
 			return job, nil
 		},
@@ -117,12 +119,13 @@ func (c *Counter) Run(ctx context.Context, sink Sink) error {
 				return err
 			}
 			c.filter(job.period, merged)
-			job.inOrder, err = sink(Band{job.period, merged})
+			job.inOrder, err = sink(Band{Period: job.period, Pairs: merged})
 			return err
 		},
 		Emit: func(job *bandJob) error {
 			err := job.inOrder()
-			job.period, job.inOrder = nil, nil
+			job.period = nil
+			job.inOrder = nil
 			bandJobs.Put(job)
 			if c.opts.OnBand != nil {
 				c.opts.OnBand(bands)

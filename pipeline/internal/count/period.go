@@ -45,26 +45,45 @@ func newPeriod(source history.Period, number int, numbers []int32) *Period {
 		}
 		numbers[file]++
 	}
+	if len(p.Files) == len(numbers) {
+		p.keepNumbers(numbers)
+	} else {
+		p.renumber(sets.Members, numbers)
+	}
+
+	days := make([]int32, sets.Len())
+	for i, day := range sets.Days {
+		days[i] = int32(day)
+	}
+	p.Changesets = pairs.Changesets{Width: len(p.Files), Members: sets.Members, Ends: sets.Ends, Days: days}
+	p.Totals = make([]Totals, len(p.Files))
+	p.summary = manifest.Period{Name: p.Name, Changesets: sets.Len(), Files: len(p.Files)}
+	return p
+}
+
+// keepNumbers serves a period that holds every file, given how many changesets hold each.
+func (p *Period) keepNumbers(commits []int32) {
+	for file := range p.Files {
+		p.Files[file] = int32(file)
+	}
+	p.Commits = slices.Clone(commits)
+	clear(commits)
+}
+
+// renumber gives members the period's own numbers. At first, numbers has how many changesets hold each file.
+func (p *Period) renumber(members, numbers []int32) {
 	slices.Sort(p.Files)
 	p.Commits = make([]int32, len(p.Files))
 	for own, file := range p.Files {
 		p.Commits[own] = numbers[file]
 		numbers[file] = int32(own)
 	}
-	for i, file := range sets.Members {
-		sets.Members[i] = numbers[file]
+	for i, file := range members {
+		members[i] = numbers[file]
 	}
 	for _, file := range p.Files {
 		numbers[file] = 0
 	}
-
-	p.Changesets = pairs.Changesets{Width: len(p.Files), Members: sets.Members, Ends: sets.Ends, Days: make([]int32, sets.Len())}
-	for i, day := range sets.Days {
-		p.Changesets.Days[i] = int32(day)
-	}
-	p.Totals = make([]Totals, len(p.Files))
-	p.summary = manifest.Period{Name: p.Name, Changesets: sets.Len(), Files: len(p.Files)}
-	return p
 }
 
 // Counts returns the counts of a pair whose files share some changesets.
@@ -106,12 +125,15 @@ func checkWork(h *history.History, sets *history.Changesets, maxPairs int64) err
 	}
 	first := int(sets.Commits[largest])
 	commit := h.Commit(first)
-	what, named := "commit", ", %s,"
-	if first+1 < h.Len() && h.Commit(first+1).Changeset == commit.Changeset {
-		what, named = "changeset", ", which holds the commit %s,"
-	}
-	if commit.ID != "" {
-		what += fmt.Sprintf(named, commit.ID)
+	joined := first+1 < h.Len() && h.Commit(first+1).Changeset == commit.Changeset
+	what := "commit"
+	switch {
+	case joined && commit.ID != "":
+		what = "changeset, which holds the commit " + commit.ID + ","
+	case joined:
+		what = "changeset"
+	case commit.ID != "":
+		what = "commit, " + commit.ID + ","
 	}
 	return fmt.Errorf("counting would take %d pairs of work, over the --max-pairs limit of %d; the largest %s has %d files; "+
 		"leave it out with --max-files, or raise --max-pairs", cost, maxPairs, what, len(sets.Files(largest)))
