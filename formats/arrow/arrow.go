@@ -42,7 +42,7 @@ func NewConverter(columns []table.Column) *Converter {
 			}
 		}
 	}
-	return &Converter{columns, arrow.NewSchema(fields, nil), max(1, math.MaxInt32/longest)}
+	return &Converter{columns: columns, schema: arrow.NewSchema(fields, nil), mostRows: max(1, math.MaxInt32/longest)}
 }
 
 // Records returns a batch as records, which have their own memory and need no Release.
@@ -77,12 +77,15 @@ func expand(runs []table.Run, rows int) []int32 {
 }
 
 func (c *Converter) array(i int, v *table.Vector, indexes []int32, from, to int) arrow.Array {
-	column, rows, nulls := &c.columns[i], to-from, 0
+	column := &c.columns[i]
+	rows := to - from
+	nulls := 0
 	buffers := []*memory.Buffer{nil} // The first says which values are not null.
 	add := func(data []byte) { buffers = append(buffers, memory.NewBufferBytes(data)) }
 	switch {
 	case column.AllNull():
-		buffers[0], nulls = memory.NewBufferBytes(make([]byte, (rows+7)/8)), rows
+		buffers[0] = memory.NewBufferBytes(make([]byte, (rows+7)/8))
+		nulls = rows
 		add(make([]byte, 4*rows))
 	case column.Type == table.String:
 		offsets := make([]int32, rows+1)

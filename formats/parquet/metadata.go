@@ -65,15 +65,15 @@ func (w *Writer) describe(column *table.Column, dictionary page, pages []page) f
 		PathInSchema:          []string{column.Name},
 		Codec:                 w.codec.kind,
 		NumValues:             int64(w.rows),
-		TotalUncompressedSize: dictionary.unpacked,
-		TotalCompressedSize:   int64(len(dictionary.data)),
-		DataPageOffset:        w.offset + int64(len(dictionary.data)),
+		TotalUncompressedSize: int64(dictionary.unpacked),
+		TotalCompressedSize:   int64(dictionary.size()),
+		DataPageOffset:        w.offset + int64(dictionary.size()),
 		EncodingStats:         []format.PageEncodingStats{{PageType: format.DataPage, Encoding: encodingOf(column), Count: int32(len(pages))}},
 	}
 	b := noBounds
 	for _, p := range pages {
-		meta.TotalUncompressedSize += p.unpacked
-		meta.TotalCompressedSize += int64(len(p.data))
+		meta.TotalUncompressedSize += int64(p.unpacked)
+		meta.TotalCompressedSize += int64(p.size())
 		meta.Statistics.NullCount += int64(p.nulls)
 		b = b.join(p.bounds)
 	}
@@ -89,7 +89,8 @@ func (w *Writer) describe(column *table.Column, dictionary page, pages []page) f
 		// Indexes say nothing of such values, so these bounds are those of the whole dictionary.
 		b = dictionary.bounds
 	}
-	meta.Statistics.MinValue, meta.Statistics.MaxValue = plainBound(column, b.least), plainBound(column, b.most)
+	meta.Statistics.MinValue = plainBound(column, b.least)
+	meta.Statistics.MaxValue = plainBound(column, b.most)
 	if column.Type == table.Double && b.least == 0 { // The format asks for this, as 0 and -0 compare equal.
 		meta.Statistics.MinValue = binary.LittleEndian.AppendUint64(nil, math.Float64bits(math.Copysign(0, -1)))
 	}

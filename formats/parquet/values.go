@@ -72,12 +72,14 @@ func appendRuns(page []byte, runs []table.Run) ([]byte, bounds) {
 // repetitions to the codec.
 func appendIndexes(page []byte, indexes []int32) ([]byte, bounds) {
 	b := boundsOf(indexes)
-	width, groups := bitWidth(b.most), (len(indexes)+7)/8
-	if width > 4 {
+	groups := (len(indexes) + 7) / 8
+	width := bitWidth(b.most)
+	if width > 4 { // The codec finds repeats only among whole bytes.
 		width = (width + 7) &^ 7
 	}
 	page = binary.AppendUvarint(append(page, byte(width)), uint64(groups)<<1|1)
-	start, end := len(page), len(page)+groups*width
+	start := len(page)
+	end := start + groups*width
 	page = slices.Grow(page, groups*width+bitpack.PaddingInt32)
 	clear(page[end-width : end]) // The last group may not be full.
 	bitpack.Pack(page[start:cap(page)], indexes, uint(width))
@@ -94,6 +96,14 @@ func appendInts(page []byte, values []int32) []byte {
 	page = slices.Grow(page, 4*len(values))
 	for _, value := range values {
 		page = binary.LittleEndian.AppendUint32(page, uint32(value))
+	}
+	return page
+}
+
+func appendStrings(page []byte, values []string) []byte {
+	for _, value := range values {
+		page = binary.LittleEndian.AppendUint32(page, uint32(len(value)))
+		page = append(page, value...)
 	}
 	return page
 }

@@ -40,14 +40,6 @@ type Writer struct {
 	groups []format.RowGroup
 }
 
-// A page is ready for the file.
-type page struct {
-	data     []byte
-	unpacked int64
-	bounds   bounds
-	nulls    int
-}
-
 // Pages is an encoded batch.
 type Pages struct {
 	rows  int
@@ -96,7 +88,8 @@ func (w *Writer) startGroup(columns []table.Column) error {
 	w.dictionaries = make([]page, len(columns))
 	for i, column := range columns {
 		var err error
-		if w.dictionaries[i], err = w.codec.dictionaryPage(column.Dictionary); err != nil {
+		w.dictionaries[i], err = w.codec.dictionaryPage(column.Dictionary)
+		if err != nil {
 			return err
 		}
 	}
@@ -104,15 +97,19 @@ func (w *Writer) startGroup(columns []table.Column) error {
 }
 
 // Encode returns a page for each column of a batch. Calls may overlap.
-func (w *Writer) Encode(batch table.Batch) (p Pages, err error) {
+func (w *Writer) Encode(batch table.Batch) (Pages, error) {
 	if batch.Rows == 0 {
-		return p, nil
+		return Pages{}, nil
 	}
-	p = Pages{batch.Rows, make([]page, len(w.columns))}
-	for i := 0; i < len(p.pages) && err == nil; i++ {
-		p.pages[i], err = w.codec.dataPage(&w.columns[i], &batch.Vectors[i], batch.Rows)
+	pages := make([]page, len(w.columns))
+	for i := range pages {
+		var err error
+		pages[i], err = newDataPage(&w.columns[i], batch.Vectors[i], batch.Rows, w.codec)
+		if err != nil {
+			return Pages{}, err
+		}
 	}
-	return p, err
+	return Pages{rows: batch.Rows, pages: pages}, nil
 }
 
 // Write adds encoded pages to the file.
@@ -120,8 +117,8 @@ func (w *Writer) Write(p Pages) error {
 	dictionaries := 0
 	for i, page := range p.pages {
 		w.chunks[i] = append(w.chunks[i], page)
-		w.size += len(page.data)
-		dictionaries += len(w.dictionaries[i].data)
+		w.size += page.size()
+		dictionaries += w.dictionaries[i].size()
 	}
 	w.rows += p.rows
 	// Each row group repeats the dictionaries, so large ones need larger groups.
@@ -142,9 +139,9 @@ func (w *Writer) flush() error {
 			group.SortingColumns = append(group.SortingColumns, format.SortingColumn{ColumnIdx: int32(i)})
 		}
 		meta := w.describe(&w.columns[i], w.dictionaries[i], pages)
-		parts := [][]byte{w.dictionaries[i].data}
+		parts := [][]byte{w.dictionaries[i].header, w.dictionaries[i].body}
 		for _, page := range pages {
-			parts = append(parts, page.data)
+			parts = append(parts, page.header, page.body)
 		}
 		if err := w.write(parts...); err != nil {
 			return err
@@ -155,7 +152,8 @@ func (w *Writer) flush() error {
 		w.chunks[i] = nil
 	}
 	w.groups = append(w.groups, group)
-	w.rows, w.size = 0, 0
+	w.rows = 0
+	w.size = 0
 	return nil
 }
 

@@ -45,6 +45,8 @@ type Dictionary struct {
 	Ints    []int32
 	// Unordered says that the strings are not in rising order, as values otherwise are.
 	Unordered bool
+	// Hashes says that the strings have no parts in common, as with commit ids.
+	Hashes bool
 }
 
 // Strings returns the dictionary of some strings, and each one's index.
@@ -64,7 +66,8 @@ func Index(lists ...[]int32) *Dictionary {
 	var least, most int32 = math.MaxInt32, math.MinInt32
 	for _, list := range lists {
 		for _, value := range list {
-			least, most = min(least, value), max(most, value)
+			least = min(least, value)
+			most = max(most, value)
 		}
 	}
 	if least > most {
@@ -107,7 +110,7 @@ type Group struct {
 
 // Of returns the table of one group.
 func Of(columns []Column, batches ...Batch) Table {
-	return Table{Groups: slices.Values([]Group{{columns, slices.Values(batches)}})}
+	return Table{Groups: slices.Values([]Group{{Columns: columns, Batches: slices.Values(batches)}})}
 }
 
 // A Batch is some rows, with a vector for each column.

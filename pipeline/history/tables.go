@@ -49,7 +49,7 @@ type commitGroup struct {
 
 // A commitColumn has a value for each commit of a group, as an index into its dictionary.
 type commitColumn struct {
-	table.Column
+	column  table.Column
 	indexes []int32
 }
 
@@ -58,11 +58,11 @@ func (h *History) commitGroups() []commitGroup {
 	var groups []commitGroup
 	for to := len(h.commits); to > 0 || groups == nil; to -= groupCommits {
 		g := commitGroup{commits: h.commits[max(0, to-groupCommits):to]}
-		g.id = h.textColumn("commit", g.values(func(c *commit) int32 { return c.id }))
+		g.id = h.idColumn("commit", g.values(func(c *commit) int32 { return c.id }))
 		g.changeset.indexes = g.values(func(c *commit) int32 { return c.changeset })
-		g.changeset.Column = table.Column{Name: "changeset", Type: table.Int32, Dictionary: table.Index(g.changeset.indexes), Sorted: true}
+		g.changeset.column = table.Column{Name: "changeset", Type: table.Int32, Dictionary: table.Index(g.changeset.indexes), Sorted: true}
 		g.day.indexes = g.values(func(c *commit) int32 { return int32(c.day) })
-		g.day.Column = h.dayColumn(g.day.indexes)
+		g.day.column = h.dayColumn(g.day.indexes)
 		groups = append(groups, g)
 	}
 	return groups
@@ -80,15 +80,16 @@ func (g *commitGroup) values(of func(*commit) int32) []int32 {
 
 // textColumn replaces the numbers of some texts by their indexes in the column's dictionary.
 func (h *History) textColumn(name string, numbers []int32) commitColumn {
-	column := commitColumn{table.Column{Name: name, Type: table.String, Optional: true}, numbers}
+	texts := commitColumn{column: table.Column{Name: name, Type: table.String, Optional: true}, indexes: numbers}
 	var least, most int32 = math.MaxInt32, none
 	for _, number := range numbers {
 		if number != none {
-			least, most = min(least, number), max(most, number)
+			least = min(least, number)
+			most = max(most, number)
 		}
 	}
 	if most == none {
-		return column
+		return texts
 	}
 	d := &table.Dictionary{Strings: make([]string, 0, len(numbers)), Unordered: true}
 	known := make([]int32, most-least+1) // Each an index plus one.
@@ -102,8 +103,17 @@ func (h *History) textColumn(name string, numbers []int32) commitColumn {
 		}
 		numbers[i] = known[number-least] - 1
 	}
-	column.Dictionary = d
-	return column
+	texts.column.Dictionary = d
+	return texts
+}
+
+// idColumn is textColumn for commit ids.
+func (h *History) idColumn(name string, numbers []int32) commitColumn {
+	ids := h.textColumn(name, numbers)
+	if ids.column.Dictionary != nil {
+		ids.column.Dictionary.Hashes = true
+	}
+	return ids
 }
 
 // dayColumn replaces some days by their indexes in the column's dictionary.
@@ -125,8 +135,8 @@ func (t *Tables) Commits() table.Table {
 	return table.Table{Groups: func(yield func(table.Group) bool) {
 		for _, g := range t.groups() {
 			columns := []commitColumn{
-				{t.repoColumn(), make([]int32, len(g.commits))}, g.id, g.changeset, g.day,
-				h.textColumn("merge", g.values(func(c *commit) int32 { return c.merge })),
+				{column: t.repoColumn(), indexes: make([]int32, len(g.commits))}, g.id, g.changeset, g.day,
+				h.idColumn("merge", g.values(func(c *commit) int32 { return c.merge })),
 				h.textColumn("ticket", g.values(func(c *commit) int32 { return c.ticket })),
 				h.textColumn("author", g.values(func(c *commit) int32 { return c.author })),
 				h.textColumn("subject", g.values(func(c *commit) int32 { return c.subject })),
@@ -140,8 +150,8 @@ func (t *Tables) Commits() table.Table {
 				}
 				batches = append(batches, batch)
 			}
-			for _, column := range columns {
-				group.Columns = append(group.Columns, column.Column)
+			for _, c := range columns {
+				group.Columns = append(group.Columns, c.column)
 			}
 			group.Batches = slices.Values(batches)
 			if !yield(group) {
@@ -179,7 +189,7 @@ func (t *Tables) Changes() table.Table {
 	groups := func(yield func(table.Group) bool) {
 		for _, g := range t.groups() {
 			columns := []table.Column{
-				t.repoColumn(), g.id.Column, g.changeset.Column, g.day.Column,
+				t.repoColumn(), g.id.column, g.changeset.column, g.day.column,
 				{Name: "file", Type: table.String, Dictionary: t.Files},
 				{Name: "path", Type: table.String, Dictionary: paths},
 				{Name: "status", Type: table.String, Dictionary: letters, Optional: true},

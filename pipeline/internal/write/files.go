@@ -29,14 +29,18 @@ func (w *writer) filesTable() table.Table {
 
 func (w *writer) filesBatch(p *count.Period) table.Batch {
 	rows := len(p.Files)
-	partners, coupling := make([]int32, rows), make([]int64, rows)
+	partners := make([]int32, rows)
+	coupling := make([]int64, rows)
 	for file, totals := range p.Totals {
-		partners[file], coupling[file] = int32(totals.Partners), totals.Coupling
+		partners[file] = int32(totals.Partners)
+		coupling[file] = totals.Coupling
 	}
-	first, last := slices.Repeat([]int32{math.MaxInt32}, rows), make([]int32, rows)
+	first := slices.Repeat([]int32{math.MaxInt32}, rows)
+	last := make([]int32, rows)
 	for i, day := range p.Changesets.Days {
 		for _, file := range p.Changesets.Files(i) {
-			first[file], last[file] = min(first[file], day), max(last[file], day)
+			first[file] = min(first[file], day)
+			last[file] = max(last[file], day)
 		}
 	}
 	return table.Batch{Rows: rows, Vectors: []table.Vector{

@@ -65,13 +65,15 @@ func (w *writer) writePairs(ctx context.Context, rankings [][]*ranking) error {
 }
 
 func (w *writer) openPairs() (*pairsOutputs, error) {
-	out, columns := new(pairsOutputs), w.pairsColumns()
+	out := new(pairsOutputs)
+	columns := w.pairsColumns()
 	if slices.Contains(w.opts.Tables, manifest.PairsTable) {
 		file, err := w.create(manifest.PairsTable.Path(w.key))
 		if err != nil {
 			return nil, err
 		}
-		if out.parquet, err = parquet.NewWriter(file, columns, w.codec); err != nil {
+		out.parquet, err = parquet.NewWriter(file, columns, w.codec)
+		if err != nil {
 			return nil, err
 		}
 		out.open = append(out.open, out.parquet, file)
@@ -139,7 +141,8 @@ var columnBufferPool = sync.Pool{New: func() any { return new(columnBuffers) }}
 
 func (w *writer) pairsBatch(c *columnBuffers, p *count.Period, m *pairs.Map) table.Batch {
 	commitIndexes := w.words.commitIndexes[p.Number]
-	c.file1, c.commits1 = c.file1[:0], c.commits1[:0]
+	c.file1 = c.file1[:0]
+	c.commits1 = c.commits1[:0]
 	for row := range m.Ends {
 		if from, to := m.Row(row); to > from {
 			first := int(m.First) + row
@@ -196,7 +199,8 @@ func (w *writer) measure(c *columnBuffers, p *count.Period, m *pairs.Map) {
 			counts := p.Counts(m.First+int32(row), m.Second[i], m.Same[i])
 			known := &recent[uint32(counts.Second+counts.First*97+counts.Same*331)%uint32(len(recent))]
 			if known.counts != counts {
-				known.counts, known.measures = counts, w.measurer.Measure(counts)
+				known.counts = counts
+				known.measures = w.measurer.Measure(counts)
 			}
 			for k := range c.measures {
 				c.measures[k][i] = known.measures[k]

@@ -36,7 +36,7 @@ type ranking struct {
 	top  int // 0 keeps all.
 
 	buckets map[uint64]*bucket
-	recent  *bucket // Successive rows mostly have one score.
+	recent  [64]*bucket // By the score's remainder. Most rows have one of a few scores.
 	size    int
 	// last is the worst of the top rows, once there have been that many.
 	full      bool
@@ -67,7 +67,7 @@ func (r *ranking) add(m *pairs.Map) {
 		for int32(i) >= m.Ends[first] {
 			first++
 		}
-		r.offer(row{m.First + int32(first), m.Second[i], same})
+		r.offer(row{first: m.First + int32(first), second: m.Second[i], same: same})
 		hopeless = r.hopeless()
 	}
 }
@@ -94,9 +94,13 @@ func (r *ranking) offer(candidate row) {
 	}
 	b := r.bucketOf(score)
 	const sealAt = 1 << 14
-	if n := len(b.rows); n == cap(b.rows) && n >= sealAt && r.top == 0 && o.tie == nil {
+	switch n := len(b.rows); {
+	case n < cap(b.rows):
+	case n >= sealAt && r.top == 0 && o.tie == nil:
 		b.sealed = append(b.sealed, b.rows)
 		b.rows = make([]row, 0, n)
+	default:
+		b.rows = slices.Grow(b.rows, n)
 	}
 	b.rows = append(b.rows, candidate)
 	r.size++
@@ -106,13 +110,14 @@ func (r *ranking) offer(candidate row) {
 }
 
 func (r *ranking) bucketOf(score uint64) *bucket {
-	if r.recent == nil || r.recent.score != score {
+	recent := &r.recent[score%uint64(len(r.recent))]
+	if *recent == nil || (*recent).score != score {
 		if r.buckets[score] == nil {
 			r.buckets[score] = &bucket{score: score}
 		}
-		r.recent = r.buckets[score]
+		*recent = r.buckets[score]
 	}
-	return r.recent
+	return *recent
 }
 
 func (r *ranking) beatsLast(candidate row, score uint64) bool {
@@ -123,7 +128,7 @@ func (r *ranking) beatsLast(candidate row, score uint64) bool {
 // cut drops all but the top rows.
 func (r *ranking) cut() {
 	r.size = 0
-	r.recent = nil
+	clear(r.recent[:])
 	for score, b := range r.bestFirst() {
 		room := r.top - r.size
 		if room == 0 {
@@ -134,7 +139,8 @@ func (r *ranking) cut() {
 			r.sort(b.rows)
 			b.rows = b.rows[:room]
 			r.full = true
-			r.last, r.lastScore = b.rows[room-1], score
+			r.last = b.rows[room-1]
+			r.lastScore = score
 		}
 		r.size += len(b.rows)
 	}

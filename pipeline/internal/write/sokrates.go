@@ -78,7 +78,8 @@ func (s *sokrates) tie(p *count.Period) func(a, b row) int {
 	changesets := make([][]int32, len(p.Files)) // Of each file, in order.
 	free := make([]int32, len(p.Changesets.Members))
 	for file, n := range p.Commits {
-		changesets[file], free = free[:0:n], free[n:]
+		changesets[file] = free[:0:n]
+		free = free[n:]
 	}
 	for i := range p.Changesets.Ends {
 		for _, file := range p.Changesets.Files(i) {

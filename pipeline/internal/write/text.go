@@ -137,7 +137,8 @@ func periodSuffix(p *count.Period) string {
 }
 
 func (w *writer) writeText(ctx context.Context, ranked *ranking) error {
-	text, p := ranked.file, ranked.file.period
+	text := ranked.file
+	p := text.period
 	file, err := w.create(manifest.TextPath(w.key, text.name))
 	if err != nil {
 		return err

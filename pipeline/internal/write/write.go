@@ -48,11 +48,11 @@ type writer struct {
 // Outputs runs a counter, and writes the outputs of its repository. After an
 // error, the target must discard what it was given.
 func Outputs(ctx context.Context, repo string, counter *count.Counter, opts Options, create Target) error {
-	w := &writer{opts: opts, key: manifest.Key(repo), create: create, counter: counter, words: newDictionaries(repo, counter)}
-	var err error
-	if w.codec, err = parquet.NewCodec(opts.Compression); err != nil {
+	codec, err := parquet.NewCodec(opts.Compression)
+	if err != nil {
 		return err
 	}
+	w := &writer{opts: opts, key: manifest.Key(repo), create: create, counter: counter, codec: codec, words: newDictionaries(repo, counter)}
 	if opts.Measures {
 		w.measurer = pairs.NewMeasurer(counter.History.Facts().Counts.Changesets)
 	}
