@@ -151,8 +151,8 @@ func (r *frameReader) takeAnnounced(start []byte) (*frameMemory, error) {
 	// With some slack after the text, the decoder copies in larger steps.
 	const slack = 64
 	memory := frameMemories.Get().(*frameMemory)
-	memory.text = withRoom(memory.text[:0], int(header.FrameContentSize)+slack)
-	memory.packed = withRoom(memory.packed[:0], int(size))[:size]
+	memory.text = withCapacity(memory.text[:0], int(header.FrameContentSize)+slack)
+	memory.packed = withCapacity(memory.packed[:0], int(size))[:size]
 	_, err = io.ReadFull(r.dump, memory.packed)
 	return memory, err
 }

@@ -57,25 +57,35 @@ type commitLine struct {
 }
 
 // commitLineAt reports false unless the line at pos is "commit " and an id.
-func commitLineAt(in *scanner, pos int) (commitLine, bool) {
+func commitLineAt(in *scanner, pos int) (line commitLine, ok bool) {
+	ok = line.readAt(in, pos)
+	return line, ok
+}
+
+// readAt is commitLineAt in the memory of c.
+func (c *commitLine) readAt(in *scanner, pos int) bool {
 	const word = "commit "
 	plain := in.has(pos, word)
 	if !plain && (in.atEnd(pos) || !mayStartColour(in.data[pos])) {
-		return commitLine{}, false
+		return false
 	}
 	line, next := in.line(pos)
 	if !plain {
 		line = withoutColour(line)
 	}
 	if !hasPrefix(line, word) || in.data[next-1] != '\n' {
-		return commitLine{}, false
+		return false
 	}
 	line = line[len(word):]
 	n := idLen(line)
 	if n == 0 || n < len(line) && line[n] != ' ' && line[n] != '\t' {
-		return commitLine{}, false
+		return false
 	}
-	return commitLine{id: line[:n], rest: line[n:], start: pos, next: next}, true
+	c.id = line[:n]
+	c.rest = line[n:]
+	c.start = pos
+	c.next = next
+	return true
 }
 
 func (h *gitHeader) opensWith(c byte) bool { return c == 'c' }
@@ -86,12 +96,11 @@ func (h *gitHeader) startsAt(in *scanner, pos int) bool {
 	if in.commitLine.start == pos && in.commitLine.id != nil {
 		return true
 	}
-	line, ok := commitLineAt(in, pos)
-	if !ok || !authorFollows(in, line.next) {
-		return false
+	if in.commitLine.readAt(in, pos) && authorFollows(in, in.commitLine.next) {
+		return true
 	}
-	in.commitLine = line
-	return true
+	in.commitLine.id = nil
+	return false
 }
 
 // authorFollows reports whether the fields that start at pos have an author.
@@ -121,7 +130,7 @@ func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
 		}
 		return 0, p.strayAt(start)
 	}
-	line := p.in.commitLine
+	line := &p.in.commitLine
 	comparedWith := h.parseCommitLine(p, c, line)
 
 	pos, dated := h.parseFields(p, c, line.next)
@@ -149,7 +158,7 @@ func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
 }
 
 // parseCommitLine returns the parent that -m names in "(from ID)", or nil.
-func (h *gitHeader) parseCommitLine(p *parser, c *Commit, line commitLine) (comparedWith []byte) {
+func (h *gitHeader) parseCommitLine(p *parser, c *Commit, line *commitLine) (comparedWith []byte) {
 	p.out.ids.add(line.id)
 	rest := p.addParents(line.rest)
 	if p.parentCount(c) > 0 {

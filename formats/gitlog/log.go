@@ -109,13 +109,11 @@ func (l *Log) Append(b *Block) error {
 		entry.commit += len(l.Commits)
 		l.dump.arrows = append(l.dump.arrows, entry)
 	}
+	l.makeRoom(p, b.Progress)
 	l.addNames(p)
 	width := len(l.IDs.At(0))
 	l.Abbreviated = l.Abbreviated || p.narrowestID != width || p.widestID != width
 
-	l.Commits = withRoom(l.Commits, len(p.commits))
-	l.parents = withRoom(l.parents, p.ids.len()-len(p.commits))
-	l.changes = withRoom(l.changes, len(p.kinds))
 	for i := range p.commits {
 		l.appendCommit(p, i)
 	}
@@ -242,20 +240,29 @@ func overLimit(name string, most int) error {
 	}
 }
 
-// Grow makes room for factor times what the log holds.
-func (l *Log) Grow(factor float64) {
-	l.Commits = withCapacity(l.Commits, int(factor*float64(len(l.Commits))))
-	l.parents = withCapacity(l.parents, int(factor*float64(len(l.parents))))
-	l.changes = withCapacity(l.changes, int(factor*float64(len(l.changes))))
-	l.IDs.reserve(int(factor * float64(l.IDs.Len())))
+// makeRoom makes each array that is too small for a block as large as the whole
+// dump is likely to need. The first blocks may be unlike the rest, so it trusts
+// them only so far. Against doubling, this saves a twentieth of the time of reading.
+func (l *Log) makeRoom(p *parsed, progress float64) {
+	const margin, least, most = 1.2, 1.5, 16
+	growth := 2.0
+	if progress > 0 && l.dump.from == 0 {
+		growth = min(max(margin/progress, least), most)
+	}
+	l.Commits = withRoom(l.Commits, len(p.commits), growth)
+	l.parents = withRoom(l.parents, p.ids.len()-len(p.commits), growth)
+	l.changes = withRoom(l.changes, len(p.kinds), growth)
+	if l.IDs.Len()+p.ids.len() > cap(l.IDs.places) {
+		l.IDs.resize(int(growth*float64(l.IDs.Len()+len(p.commits))) + p.ids.len())
+	}
 }
 
-// withRoom doubles a slice that lacks room for n more, where append would add a quarter.
-func withRoom[T any](s []T, n int) []T {
+// withRoom returns a slice with room for n more. If s lacks that, the room is some times what is needed.
+func withRoom[T any](s []T, n int, growth float64) []T {
 	if len(s)+n <= cap(s) {
 		return s
 	}
-	return withCapacity(s, 2*len(s)+n)
+	return withCapacity(s, int(growth*float64(len(s)+n)))
 }
 
 // withCapacity is unlike [slices.Grow] in that it does not touch the spare memory.

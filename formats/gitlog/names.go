@@ -60,7 +60,10 @@ func (n *Names) Find(name string) int32 {
 func (n *Names) Add(name string) (number int32, isNew bool) { return n.add(withHash(name)) }
 
 func (n *Names) add(h hashed) (number int32, isNew bool) {
-	n.reserve(len(n.places) + 1)
+	const least = 40
+	if len(n.places) == cap(n.places) {
+		n.resize(max(2*len(n.places), least))
+	}
 	number, slot := n.find(h)
 	if number >= 0 {
 		return number, false
@@ -168,14 +171,6 @@ func (n *Names) nextSlot(slot int) int {
 		return 0
 	}
 	return slot + 1
-}
-
-// reserve makes room for total names.
-func (n *Names) reserve(total int) {
-	const least = 40
-	if total > cap(n.places) {
-		n.resize(max(total, 2*len(n.places), least))
-	}
 }
 
 // resize makes a table that total names fill to two thirds. Snapshots keep the old one.

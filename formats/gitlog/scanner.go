@@ -79,6 +79,9 @@ func (s *scanner) blank(pos int) bool {
 // blankLen returns the length of an empty line at pos, where an editor may have
 // left spaces, or 0 if the line is not empty.
 func (s *scanner) blankLen(pos int) int {
+	if s.data[pos] == '\n' {
+		return 1
+	}
 	end := pos
 	for !s.endings.nul && end < len(s.data) && (s.data[end] == ' ' || s.data[end] == '\t') {
 		end++

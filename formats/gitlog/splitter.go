@@ -10,6 +10,10 @@ import (
 // A Block is a run of whole commits. Its memory is reused when it is passed to
 // [Splitter.Next] again.
 type Block struct {
+	// Progress is about what share of its dump ends with the block, or 0 if that
+	// is unknown. It only tells [Log.Append] how much room to make.
+	Progress float64
+
 	data      []byte
 	buffer    *[]byte // The pool's handle on data.
 	style     *style

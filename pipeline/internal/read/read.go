@@ -7,7 +7,6 @@ import (
 	"context"
 	"io"
 	"sync"
-	"sync/atomic"
 
 	"tandem/formats/gitlog"
 	"tandem/pipeline/internal/work"
@@ -69,9 +68,8 @@ func (l *Log) Read(ctx context.Context, name string, dump io.Reader, size int64,
 		framesAhead: min(2*(1+budget.Idle()), mostFramesAhead),
 		counted:     counted,
 		size:        size,
-		from:        len(l.Commits),
-		estimateAt:  2,
 	}
+	from := len(l.Commits)
 	stream := work.Stream[task]{Next: r.next, Work: r.work, Emit: r.emit, Backlog: backlog}
 	if text.Decoded {
 		stream.Ahead = blocksAhead
@@ -83,7 +81,7 @@ func (l *Log) Read(ctx context.Context, name string, dump io.Reader, size int64,
 	if err != nil {
 		return err
 	}
-	l.Dumps = append(l.Dumps, Dump{Name: name, From: r.from, To: len(l.Commits), Fields: fields})
+	l.Dumps = append(l.Dumps, Dump{Name: name, From: from, To: len(l.Commits), Fields: fields})
 	return nil
 }
 
@@ -96,13 +94,8 @@ type reader struct {
 	text        *gitlog.Text
 	splitter    *gitlog.Splitter
 	framesAhead int
-
-	// These belong to emit.
-	counted    *counter
-	size       int64
-	from       int // The dump's first commit.
-	appended   int // How many blocks are in the log.
-	estimateAt int
+	counted     *counter
+	size        int64
 }
 
 func (r *reader) next() (task, error) {
@@ -113,6 +106,10 @@ func (r *reader) next() (task, error) {
 	if err := r.splitter.Next(block); err != nil {
 		blocks.Put(block)
 		return task{}, err
+	}
+	block.Progress = 0
+	if r.size > 0 {
+		block.Progress = float64(r.counted.bytes) / float64(r.size)
 	}
 	return task{block: block}, nil
 }
@@ -130,40 +127,17 @@ func (r *reader) emit(t task) error {
 		return nil
 	}
 	defer blocks.Put(t.block)
-	if err := r.log.Append(t.block); err != nil {
-		return err
-	}
-	r.appended++
-	if r.appended == r.estimateAt && r.size > 0 {
-		r.makeRoom()
-	}
-	return nil
-}
-
-// makeRoom grows the log by what the rest of the dump is likely to add. As the
-// first blocks may be unlike the rest, it trusts them only so far, and looks again
-// from there. Against doubling, this saves up to a fifth of the memory that
-// reading allocates, and a twentieth of its time.
-func (r *reader) makeRoom() {
-	const (
-		mostGrowth = 16
-		margin     = 1.25
-	)
-	growth := margin * min(float64(r.size)/float64(r.counted.bytes.Load()), mostGrowth)
-	commits := len(r.log.Commits)
-	share := float64(commits-r.from) / float64(commits+1) // Earlier dumps do not grow.
-	r.log.Grow(1 + share*(growth-1))
-	r.estimateAt *= mostGrowth
+	return r.log.Append(t.block)
 }
 
 // A counter counts the bytes that are read through it.
 type counter struct {
 	reader io.Reader
-	bytes  atomic.Int64
+	bytes  int64
 }
 
 func (c *counter) Read(b []byte) (int, error) {
 	n, err := c.reader.Read(b)
-	c.bytes.Add(int64(n))
+	c.bytes += int64(n)
 	return n, err
 }
