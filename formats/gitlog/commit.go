@@ -17,7 +17,7 @@ type Commit struct {
 	// empty string, unless [Options] asked for it.
 	Author, Ticket, Subject int32
 	// Subtree numbers, in [Log.Subtrees], the folder in the git-subtree-dir
-	// trailer of a merge, or of a root in a dump that shows parents. A merge
+	// trailer of a merge or a root, in a dump that shows parents. A merge
 	// with a folder for each parent has them all there, with NUL between them.
 	Subtree int32
 	// Line is where a one-line header stands in the dump, and 0 for git's own.

@@ -1,9 +1,6 @@
 package gitlog
 
-import (
-	"strings"
-	"time"
-)
+import "time"
 
 const (
 	secondsPerDay = 24 * 60 * 60
@@ -120,14 +117,16 @@ func clockAt(b []byte, at int) int64 {
 }
 
 func monthAt(b []byte, at int) int64 {
+	const months = "JanFebMarAprMayJunJulAugSepOctNovDec"
 	if at+3 > len(b) {
 		return absent
 	}
-	i := strings.Index("JanFebMarAprMayJunJulAugSepOctNovDec", view(b[at:at+3]))
-	if i%3 != 0 {
-		return absent
+	for i := 0; i < len(months); i += 3 {
+		if string(b[at:at+3]) == months[i:i+3] {
+			return int64(i/3 + 1)
+		}
 	}
-	return int64(i/3 + 1)
+	return absent
 }
 
 // zoneAt reads " +0100", "+01:00" or "Z". Without one it returns 0 and at.

@@ -148,7 +148,7 @@ func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
 
 	// With -m a merge comes once for each parent, and only the first counts.
 	if comparedWith != nil && p.parentCount(c) > 0 {
-		first := p.out.ids.names[c.parents.from+1].name
+		first := p.out.ids.texts[c.parents.from+1]
 		n := min(len(first), len(comparedWith))
 		if first[:n] != string(comparedWith[:n]) {
 			p.dropChanges(c)
@@ -195,7 +195,7 @@ func (h *gitHeader) isCut(p *parser, pos int) bool {
 // It also reports whether there was a date, in whatever style.
 func (h *gitHeader) parseFields(p *parser, c *Commit, pos int) (next int, dated bool) {
 	var author, committer []byte
-	for !p.in.atEnd(pos) && !p.endsSection(pos, false) {
+	for !p.endsSection(pos, false) {
 		var line []byte
 		line, pos = p.in.line(pos)
 		switch {
@@ -248,7 +248,8 @@ func (h *gitHeader) parseMessage(p *parser, c *Commit, start int) (int, error) {
 		return 0, err
 	}
 	message := p.in.data[start:end]
-	if parents := p.parentCount(c); parents > 1 || parents == 0 && h.showsParents {
+	parents := p.parentCount(c)
+	if parents > 1 && p.shown.Has(HasParents) || parents == 0 && h.showsParents {
 		p.setSubtree(c, message)
 	}
 	if p.wantsMessage(message) {

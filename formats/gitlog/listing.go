@@ -6,80 +6,71 @@ import (
 	"strings"
 )
 
-// A listing is the state of reading one commit's files.
-type listing struct {
-	commit *Commit
-	start  int // Its position in the block.
-	// ordered is set where bare paths must come in git's order: under a one-line
-	// header nothing else tells them from stray text.
-	ordered  bool
-	previous []byte
-	// full is set once there are more files than Options.MostPaths.
-	full bool
-	// hasStatus is set once an entry had a status. With --raw and --numstat
-	// together every path comes twice, and only those entries count.
-	hasStatus bool
+// parseListing reads a commit's files up to a blank line or the next header. With
+// ordered, bare paths must come in git's order: under a one-line header nothing
+// else tells them from stray text.
+func (p *parser) parseListing(c *Commit, start int, ordered bool) (int, error) {
+	switch {
+	case p.style.probing:
+		return 0, listingFound(start)
+	case p.style.structured:
+		return p.parseEntries(c, start)
+	}
+	return p.parseBarePaths(c, start, ordered)
 }
 
-// parseListing reads a commit's files up to a blank line or the next header.
-func (p *parser) parseListing(c *Commit, start int, ordered bool) (int, error) {
-	if p.style.probing {
-		return 0, listingFound(start)
+// endsSection reports whether the block's end, a blank line or the next header
+// is at pos, which may be the place of a listing's first entry.
+func (p *parser) endsSection(pos int, first bool) bool {
+	return pos >= len(p.in.data) || p.style.opens[p.in.data[pos]] && p.opensSection(pos, first)
+}
+
+func (p *parser) opensSection(pos int, first bool) bool {
+	return p.in.blank(pos) || p.style.header.endsList(&p.in, pos, first)
+}
+
+// checkListing is given the number of entries of the listing at start so far, and where the last one starts and ends.
+func (p *parser) checkListing(start, entries, last, end int) error {
+	switch {
+	case entries > MaxListed:
+		return p.errorAt(start, "this commit's list is over the limit of 4,194,304 paths", "leave it out with a range or a pathspec")
+	case entries > 0 && p.in.endings.nul && p.in.data[end-1] != 0:
+		return p.errorAt(last, "the dump is cut short: its last path has no final NUL", Remake)
 	}
-	list := listing{commit: c, start: start, ordered: ordered}
+	return nil
+}
+
+// parseBarePaths reads the entries of --name-only.
+func (p *parser) parseBarePaths(c *Commit, start int, ordered bool) (int, error) {
+	var previous []byte
+	var entries, last int
+	full := false // There are more files than Options.MostPaths.
 	pos := start
-	for entries := 1; !p.in.atEnd(pos) && !p.endsSection(pos, pos == start); entries++ {
-		entry, next := p.in.entry(pos)
-		var err error
-		if p.style.structured {
-			next, err = p.parseEntry(&list, entry, pos, next)
-		} else {
-			err = p.parseBarePath(&list, entry, pos)
+	for entries <= MaxListed && !p.endsSection(pos, pos == start) {
+		var entry []byte
+		last = pos
+		entry, pos = p.in.entry(pos)
+		entries++
+		if full && !ordered {
+			continue
 		}
+		path, err := p.path(entry, last)
 		if err != nil {
 			return 0, err
 		}
-		if entries > MaxListed {
-			return 0, p.errorAt(start, "this commit's list is over the limit of 4,194,304 paths", "leave it out with a range or a pathspec")
+		if ordered && !inGitOrder(previous, path) {
+			return 0, p.errorAt(last, "this list is not in git's order, so other text is being taken for paths", Remake)
 		}
-		if p.in.endings.nul && p.in.data[next-1] != 0 {
-			return 0, p.errorAt(pos, "the dump is cut short: its last path has no final NUL", Remake)
+		previous = path
+		if full {
+			continue
 		}
-		pos = next
-	}
-	return pos, nil
-}
-
-// endsSection reports whether a blank line or the next header is at pos, which
-// may be the place of a listing's first entry.
-func (p *parser) endsSection(pos int, first bool) bool {
-	return p.style.opens[p.in.data[pos]] && (p.in.blank(pos) || p.style.header.endsList(&p.in, pos, first))
-}
-
-// parseBarePath reads an entry of --name-only.
-func (p *parser) parseBarePath(list *listing, entry []byte, pos int) error {
-	if list.full && !list.ordered {
-		return nil
-	}
-	path, err := p.path(entry, pos)
-	if err != nil {
-		return err
-	}
-	if list.ordered {
-		if !inGitOrder(list.previous, path) {
-			return p.errorAt(pos, "this list is not in git's order, so other text is being taken for paths", Remake)
+		p.addChange(path, Touched)
+		if p.opts.MostPaths > 0 && entries == p.opts.MostPaths+1 {
+			full = areDistinctFiles(p.out.paths.texts[c.changes.from:])
 		}
-		list.previous = path
 	}
-	if list.full {
-		return nil
-	}
-	p.addChange(path, Touched)
-	listed := p.out.paths.names[list.commit.changes.from:]
-	if p.opts.MostPaths > 0 && len(listed) == p.opts.MostPaths+1 {
-		list.full = areDistinctFiles(listed)
-	}
-	return nil
+	return pos, p.checkListing(start, entries, last, pos)
 }
 
 // inGitOrder allows for the folders of -t, which git sorts as if they ended in a slash.
@@ -93,14 +84,14 @@ func inGitOrder(previous, path []byte) bool {
 // areDistinctFiles reports whether a listing surely has as many files as paths.
 // They are distinct if they rise. None is a folder of -t if the folder of the
 // last is missing, since -t would list that too.
-func areDistinctFiles(listed []hashed) bool {
+func areDistinctFiles(listed []string) bool {
 	for i := 1; i < len(listed); i++ {
-		if listed[i-1].name >= listed[i].name {
+		if listed[i-1] >= listed[i] {
 			return false
 		}
 	}
-	folder, nested := folderOf(listed[len(listed)-1].name)
-	return nested && !slices.ContainsFunc(listed, func(h hashed) bool { return h.name == folder })
+	folder, nested := folderOf(listed[len(listed)-1])
+	return nested && !slices.Contains(listed, folder)
 }
 
 // isStructured reports whether an entry is more than a bare path.
@@ -110,9 +101,36 @@ func isStructured(entry []byte, e endings) bool {
 	return hasStatus || hasCounts
 }
 
-// parseEntry reads an entry of --name-status, --raw or --numstat from pos to next.
+// A listing is the state of reading one commit's entries that are more than paths.
+type listing struct {
+	commit *Commit
+	start  int // Its position in the block.
+	// hasStatus is set once an entry had a status. With --raw and --numstat
+	// together every path comes twice, and only those entries count.
+	hasStatus bool
+}
+
+// parseEntries reads the entries of --name-status, --raw or --numstat.
+func (p *parser) parseEntries(c *Commit, start int) (int, error) {
+	list := listing{commit: c, start: start}
+	var entries, last int
+	pos := start
+	for entries <= MaxListed && !p.endsSection(pos, pos == start) {
+		var err error
+		last = pos
+		pos, err = p.parseEntry(&list, pos)
+		if err != nil {
+			return 0, err
+		}
+		entries++
+	}
+	return pos, p.checkListing(start, entries, last, pos)
+}
+
+// parseEntry reads the entry at pos.
 // With -z its paths may lie beyond, so it returns where the next entry starts.
-func (p *parser) parseEntry(list *listing, entry []byte, pos, next int) (int, error) {
+func (p *parser) parseEntry(list *listing, pos int) (int, error) {
+	entry, next := p.in.entry(pos)
 	if status, paths, ok := cutStatus(entry, p.in.endings); ok {
 		if !list.hasStatus {
 			list.hasStatus = true

@@ -87,7 +87,7 @@ func (b *Block) parsePaths(opts Options, known *knownNames, strict bool) error {
 	}
 	p := &b.parsed
 	p.paths.findIn(&known.paths)
-	p.oddPaths = slices.ContainsFunc(p.paths.names, func(h hashed) bool { return isOdd(h.name) })
+	p.oddPaths = slices.ContainsFunc(p.paths.missing, func(h hashed) bool { return isOdd(h.name) })
 	return nil
 }
 
@@ -153,7 +153,7 @@ func (l *Log) appendCommit(p *parsed, i int) {
 	end := int(c.parents.to)
 
 	c.ID = p.ids.numbers[own]
-	if p.ids.names[own].name == "" {
+	if p.ids.missing[own].name == "" {
 		c.ID = NoID
 	}
 	c.Author = p.authors.numberOrZero(i)
@@ -221,10 +221,10 @@ func (l *Log) checkRoom(p *parsed) error {
 		most       int
 	}{
 		{"commits", len(l.Commits) + 1, len(p.commits), mostNumbers}, // One more for the empty name.
-		{"commit ids", l.IDs.Len(), p.ids.len(), mostNumbers},
-		{"parents", len(l.parents), p.ids.len(), mostNumbers},
+		{"commit ids", l.IDs.Len(), len(p.ids.numbers), mostNumbers},
+		{"parents", len(l.parents), len(p.ids.numbers), mostNumbers},
 		{"changes to files", len(l.changes), len(p.kinds), mostNumbers},
-		{"different paths", l.Paths.Len(), len(p.paths.names), mostPaths},
+		{"different paths", l.Paths.Len(), len(p.paths.missing), mostPaths},
 	} {
 		if count.adds > count.most-count.have {
 			return overLimit(count.name, count.most)
@@ -250,10 +250,10 @@ func (l *Log) makeRoom(p *parsed, progress float64) {
 		growth = min(max(margin/progress, least), most)
 	}
 	l.Commits = withRoom(l.Commits, len(p.commits), growth)
-	l.parents = withRoom(l.parents, p.ids.len()-len(p.commits), growth)
+	l.parents = withRoom(l.parents, len(p.ids.numbers)-len(p.commits), growth)
 	l.changes = withRoom(l.changes, len(p.kinds), growth)
-	if l.IDs.Len()+p.ids.len() > cap(l.IDs.places) {
-		l.IDs.resize(int(growth*float64(l.IDs.Len()+len(p.commits))) + p.ids.len())
+	if l.IDs.Len()+len(p.ids.numbers) > cap(l.IDs.places) {
+		l.IDs.resize(int(growth*float64(l.IDs.Len()+len(p.commits))) + len(p.ids.numbers))
 	}
 }
 

@@ -11,50 +11,57 @@ import "slices"
 // one step at a time, so that the processor can wait for many loads at once.
 // That saves a tenth of the time of reading.
 type mentions struct {
-	names   []hashed // After findIn, only those that it did not find.
-	numbers []int32  // After findIn, one for each name that was added; -1 if not found.
-	copies  []byte   // After findIn, the text of names, which thus outlasts the block's.
+	texts []string // The parser's, which findIn uses up.
+
+	numbers []int32  // One for each text, and -1 until it has been found.
+	missing []hashed // The texts that findIn did not find.
+	copies  []byte   // The memory of those, which thus outlast the block's text.
 }
 
 const batchSize = 128
 
 // emptied returns no mentions, in the memory of m.
 func (m *mentions) emptied() mentions {
-	return mentions{names: m.names[:0], numbers: m.numbers[:0], copies: m.copies[:0]}
+	return mentions{texts: m.texts[:0], numbers: m.numbers[:0], missing: m.missing[:0], copies: m.copies[:0]}
 }
 
-func (m *mentions) len() int { return len(m.names) }
+func (m *mentions) len() int { return len(m.texts) }
 
 // add appends a name, which must not change before findIn.
-func (m *mentions) add(name []byte) { m.names = append(m.names, withHash(view(name))) }
+func (m *mentions) add(name []byte) { m.texts = append(m.texts, view(name)) }
 
-func (m *mentions) setLast(name []byte) { m.names[len(m.names)-1] = withHash(view(name)) }
+func (m *mentions) setLast(name []byte) { m.texts[len(m.texts)-1] = view(name) }
 
-func (m *mentions) truncate(n int) { m.names = m.names[:n] }
+func (m *mentions) truncate(n int) { m.texts = m.texts[:n] }
 
 // findIn numbers nearly all of the names that are in a snapshot.
 func (m *mentions) findIn(known *Names) {
-	missing := m.names[:0]
+	var hashes [batchSize]uint64
 	var numbers [batchSize]int32
-	for batch := range slices.Chunk(m.names, batchSize) {
-		known.findBatch(batch, &numbers)
+	for batch := range slices.Chunk(m.texts, batchSize) {
+		for i, name := range batch {
+			hashes[i] = hashOf(name)
+		}
+		known.findBatch(batch, &hashes, &numbers)
 		m.numbers = append(m.numbers, numbers[:len(batch)]...)
-		for i, h := range batch {
+		for i, name := range batch {
 			if numbers[i] < 0 {
 				start := len(m.copies)
-				m.copies = append(m.copies, h.name...)
-				missing = append(missing, hashed{name: view(m.copies[start:]), hash: h.hash})
+				m.copies = append(m.copies, name...)
+				m.missing = append(m.missing, hashed{name: view(m.copies[start:]), hash: hashes[i]})
 			}
 		}
 	}
-	m.names = missing
+	m.texts = m.texts[:0]
 }
 
 // addTo numbers the rest.
 func (m *mentions) addTo(table *Names) {
 	at := 0
-	for batch := range slices.Chunk(m.names, batchSize) {
-		table.prefetch(batch)
+	for batch := range slices.Chunk(m.missing, batchSize) {
+		for _, h := range batch {
+			table.prefetch(h.hash)
+		}
 		for _, h := range batch {
 			at += slices.Index(m.numbers[at:], -1)
 			m.numbers[at], _ = table.add(h)

@@ -33,7 +33,9 @@ type hashed struct {
 
 var seed = maphash.MakeSeed()
 
-func withHash(name string) hashed { return hashed{name: name, hash: maphash.String(seed, name)} }
+func hashOf(name string) uint64 { return maphash.String(seed, name) }
+
+func withHash(name string) hashed { return hashed{name: name, hash: hashOf(name)} }
 
 // view is b as a string, for as long as b does not change.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
@@ -111,28 +113,32 @@ func (n *Names) find(h hashed) (number int32, slot int) {
 
 // findBatch is Find for a batch of names in a snapshot. Now and then it misses
 // one that is there, whose hash another name shares.
-func (n *Names) findBatch(batch []hashed, numbers *[batchSize]int32) {
+func (n *Names) findBatch(names []string, hashes *[batchSize]uint64, numbers *[batchSize]int32) {
 	if n.Len() == 0 {
-		for i := range batch {
+		for i := range names {
 			numbers[i] = -1
 		}
 		return
 	}
-	n.prefetch(batch)
-	for i, h := range batch {
-		numbers[i] = n.guess(h.hash)
+	for i := range names {
+		n.prefetch(hashes[i])
+	}
+	for i := range names {
+		numbers[i] = n.guess(hashes[i])
 	}
 	var guesses [batchSize]string
-	for i := range batch {
+	for i := range names {
 		guesses[i] = n.At(numbers[i])
 	}
-	for i, h := range batch { // This is mostly to bring the text of the guesses into the cache.
-		if last := len(h.name) - 1; last >= 0 && last < len(guesses[i]) && h.name[last] != guesses[i][last] {
+	for i, name := range names { // This is mostly to bring the text of the guesses into the cache.
+		guess := guesses[i]
+		last := len(name) - 1
+		if last >= 0 && last < len(guess) && (name[0] != guess[0] || name[last] != guess[last]) {
 			numbers[i] = -1
 		}
 	}
-	for i, h := range batch {
-		if h.name != guesses[i] {
+	for i, name := range names {
+		if name != guesses[i] {
 			numbers[i] = -1
 		}
 	}
@@ -153,13 +159,10 @@ func (n *Names) guess(hash uint64) int32 {
 	}
 }
 
-// prefetch brings the slots of some names into the cache. The compiler drops no atomic load.
-func (n *Names) prefetch(batch []hashed) {
-	if n.slots == nil {
-		return
-	}
-	for _, h := range batch {
-		atomic.LoadUint64(&n.slots[n.firstSlot(h.hash)])
+// prefetch brings the slot for a hash into the cache. The compiler drops no atomic load.
+func (n *Names) prefetch(hash uint64) {
+	if n.slots != nil {
+		atomic.LoadUint64(&n.slots[n.firstSlot(hash)])
 	}
 }
 

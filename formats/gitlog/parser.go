@@ -141,9 +141,9 @@ func (p *parser) parseCommit(pos int) (int, error) {
 		out.ids.truncate(int(c.parents.from) + 1)
 	}
 	c.parents.to = uint32(out.ids.len())
-	for _, id := range out.ids.names[c.parents.from:] {
-		out.narrowestID = min(out.narrowestID, len(id.name))
-		out.widestID = max(out.widestID, len(id.name))
+	for _, id := range out.ids.texts[c.parents.from:] {
+		out.narrowestID = min(out.narrowestID, len(id))
+		out.widestID = max(out.widestID, len(id))
 	}
 	return end, nil
 }

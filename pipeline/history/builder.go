@@ -29,12 +29,14 @@ func (b *builder) add(c change) {
 // size returns the number of files in the commit at hand.
 func (b *builder) size() int { return len(b.changes) - int(b.start) }
 
-// keep ends the commit at hand.
-func (b *builder) keep(c commit) {
-	c.from = b.start
-	c.to = int32(len(b.changes))
+// keep ends the commit at hand, and returns it for the caller to fill in.
+func (b *builder) keep(c commit) *commit {
 	b.commits = append(b.commits, c)
-	b.start = c.to
+	kept := &b.commits[len(b.commits)-1]
+	kept.from = b.start
+	kept.to = int32(len(b.changes))
+	b.start = kept.to
+	return kept
 }
 
 // drop forgets the commit at hand.

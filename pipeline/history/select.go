@@ -35,12 +35,8 @@ func selectCommits(src *source, files *fileMap, in Inputs, rules *compiledRules)
 	d := newDescriber(texts, g, rules)
 	b := newBuilder(len(h.files), len(g.Commits), g.Log.Size())
 	left := &h.facts.Counts.LeftOut
-	for age, number := range slices.Backward(g.Order) {
-		// Sokrates orders its results by the dump. The order of one that tandem
-		// dump wrote depends on when it was refreshed, and so must not matter.
-		if rules.Style == Sokrates && in.Living == nil {
-			number = int32(len(g.Commits) - 1 - age)
-		}
+	order := newestFirst(g, in, rules)
+	for i, number := range g.Walk(order) {
 		counter := s.reasonAgainst(&g.Commits[number], left)
 		if counter == nil {
 			counter = s.addChanges(b, number, files, left)
@@ -50,13 +46,25 @@ func selectCommits(src *source, files *fileMap, in Inputs, rules *compiledRules)
 			b.drop()
 			continue
 		}
-		c := d.describe(number)
-		c.changeset = int32(age)
-		b.keep(c)
+		c := b.keep(commit{changeset: int32(len(order) - 1 - i)})
+		d.describe(c, number)
 	}
 	h.commits = b.commits
 	h.changes = b.changes
 	return h
+}
+
+// newestFirst returns the order of a history's commits. Sokrates orders its
+// results by the dump. But the order of one that tandem dump wrote depends on
+// when it was refreshed, and so must not matter.
+func newestFirst(g *graph.Graph, in Inputs, rules *compiledRules) []int32 {
+	order := slices.Clone(g.Order)
+	if rules.Style == Sokrates && in.Living == nil {
+		slices.Sort(order)
+	} else {
+		slices.Reverse(order)
+	}
+	return order
 }
 
 // newDraft returns a history with every path as a file, and no commits yet.
@@ -229,7 +237,8 @@ func newDescriber(texts *gitlog.Names, g *graph.Graph, rules *compiledRules) *de
 	}
 }
 
-func (d *describer) describe(number int32) commit {
+// describe fills in the texts and days of c from one of the graph's commits.
+func (d *describer) describe(c *commit, number int32) {
 	lookUp := func(numbers []int32, i int32) int32 {
 		if numbers == nil {
 			return none
@@ -237,16 +246,17 @@ func (d *describer) describe(number int32) commit {
 		return numbers[i]
 	}
 	listed := &d.graph.Commits[number]
-	c := commit{
-		id: listed.ID, merge: none, ticket: lookUp(d.tickets, listed.Ticket),
-		author: lookUp(d.authors, listed.Author), subject: lookUp(d.subjects, listed.Subject),
-		address: lookUp(d.addresses, listed.Author), authorDay: Day(listed.AuthorDay),
-	}
+	c.id = listed.ID
+	c.merge = none
 	if landing := d.landings[number]; landing != graph.None {
 		c.merge = d.graph.Commits[landing].ID
 	}
+	c.ticket = lookUp(d.tickets, listed.Ticket)
+	c.author = lookUp(d.authors, listed.Author)
+	c.subject = lookUp(d.subjects, listed.Subject)
+	c.address = lookUp(d.addresses, listed.Author)
+	c.authorDay = Day(listed.AuthorDay)
 	if d.dated {
 		c.day = Day(listed.Day())
 	}
-	return c
 }

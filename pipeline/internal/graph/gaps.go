@@ -32,12 +32,13 @@ func (g *Graph) needsBridges(hasChild []bool) bool {
 		return true
 	}
 	oldestTip := int32(None) // But for the head.
-	hasGap, hasRoot := false, false
+	var hasGap, hasRoot bool
 	for commit := range int32(len(g.Commits)) {
 		if !hasChild[commit] && commit != g.Head {
 			oldestTip = commit
 		}
-		switch parents := g.Parents(commit); {
+		parents := g.Parents(commit)
+		switch {
 		case g.Commits[commit].Grafted:
 		case len(parents) > 0:
 			hasGap = hasGap || parents[0] == None

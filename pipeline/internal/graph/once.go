@@ -42,28 +42,29 @@ func (g *Graph) addOnce(dumps []read.Dump) error {
 // commit, the one that shows more stays.
 func (g *Graph) add(commits []gitlog.Commit) error {
 	first := int32(len(g.Commits))
-	for _, c := range commits {
+	for i := range commits {
+		c := &commits[i]
 		if c.ID == gitlog.NoID {
-			g.Commits = append(g.Commits, c)
+			g.Commits = append(g.Commits, *c)
 			continue
 		}
 		number := g.Find(c.ID)
 		if number == None {
 			g.byID[c.ID] = int32(len(g.Commits))
-			g.Commits = append(g.Commits, c)
+			g.Commits = append(g.Commits, *c)
 			continue
 		}
 		g.Repeated++
 		kept := &g.Commits[number]
-		if number >= first && g.contradicts(kept, &c) {
+		if number >= first && g.contradicts(kept, c) {
 			return &gitlog.Error{
 				Line: int(max(kept.Line, c.Line)), Text: g.Log.IDs.At(c.ID), Fix: gitlog.Remake,
 				Cause: "this commit comes twice with different files, as from -m or from stray text",
 			}
 		}
-		if g.showsMore(&c, kept) {
+		if g.showsMore(c, kept) {
 			c.Head = kept.Head
-			*kept = c
+			*kept = *c
 		}
 	}
 	return nil
@@ -88,9 +89,10 @@ func (g *Graph) showsMore(c, than *gitlog.Commit) bool {
 // commits from all over it vote, by their parents or else by their dates.
 func (g *Graph) oldestFirst(commits []gitlog.Commit) bool {
 	const voters = 10_000
-	byParents, byDates := 0, 0
+	var byParents, byDates int
 	for i := 1; i < len(commits); i += 1 + len(commits)/voters {
-		before, after := &commits[i-1], &commits[i]
+		before := &commits[i-1]
+		after := &commits[i]
 		byDates += cmp.Compare(after.Time, before.Time)
 		if slices.Contains(g.Log.Parents(before), after.ID) {
 			byParents--
@@ -107,16 +109,20 @@ func (g *Graph) oldestFirst(commits []gitlog.Commit) bool {
 func splitAppended(dump read.Dump, all []gitlog.Commit) []read.Dump {
 	var parts []read.Dump
 	part := dump
-	newest, oldest := all[dump.From].Time, all[dump.From].Time
+	newest := all[dump.From].Time
+	oldest := newest
 	for i := dump.From + 1; i < dump.To; i++ {
-		time, before := all[i].Time, all[i-1].Time
+		time := all[i].Time
+		before := all[i-1].Time
 		if time > newest && before == oldest && before <= all[dump.To-1].Time {
 			part.To = i
 			parts = append(parts, part)
-			part.From, part.To = i, dump.To
+			part.From = i
+			part.To = dump.To
 			oldest = time
 		}
-		newest, oldest = max(newest, time), min(oldest, time)
+		newest = max(newest, time)
+		oldest = min(oldest, time)
 	}
 	return append(parts, part)
 }
@@ -130,7 +136,8 @@ func unabbreviate(log *gitlog.Log) {
 	sorted := slices.Clone(longest)
 	slices.SortFunc(sorted, func(a, b int32) int { return strings.Compare(log.IDs.At(a), log.IDs.At(b)) })
 	for i := len(sorted) - 2; i >= 0; i-- {
-		id, next := sorted[i], sorted[i+1]
+		id := sorted[i]
+		next := sorted[i+1]
 		if strings.HasPrefix(log.IDs.At(next), log.IDs.At(id)) {
 			longest[id] = longest[next]
 		}

@@ -114,7 +114,7 @@ func NewTracker(g *graph.Graph, until int32) *Tracker {
 // ReplayThrough replays the commits that are left, up to and including last.
 // With [graph.None] it replays them all.
 func (t *Tracker) ReplayThrough(last int32) {
-	for _, commit := range t.graph.Order[t.replayed:] {
+	for _, commit := range t.graph.Walk(t.graph.Order[t.replayed:]) {
 		t.replayed++
 		t.ancestry.enter(commit)
 		t.replay(commit)
@@ -139,7 +139,8 @@ func (t *Tracker) replay(commit int32) {
 	if !t.changesTracked[commit] {
 		return
 	}
-	c, changes := &t.graph.Commits[commit], t.graph.Changes(commit)
+	c := &t.graph.Commits[commit]
+	changes := t.graph.Changes(commit)
 	// The edge of a shallow clone lists every file as added, though none was.
 	if c.Grafted || c.Day() > t.until {
 		return
@@ -150,7 +151,9 @@ func (t *Tracker) replay(commit int32) {
 	}
 	entries := t.assigned[t.starts[commit]:]
 	for i, change := range changes {
-		switch path, kind := change.Path(), change.Kind(); {
+		path := change.Path()
+		kind := change.Kind()
+		switch {
 		case !t.isTracked(change), starts(kind):
 		case kind == gitlog.RenamedFrom:
 			entries[i+1] = t.rename(c, path, changes[i+1].Path())
@@ -161,7 +164,9 @@ func (t *Tracker) replay(commit int32) {
 		}
 	}
 	for i, change := range changes {
-		switch path, kind := change.Path(), change.Kind(); {
+		path := change.Path()
+		kind := change.Kind()
+		switch {
 		case !t.isTracked(change), kind == gitlog.RenamedFrom:
 			continue
 		case kind.IsRenameTarget():
@@ -263,7 +268,7 @@ func (t *Tracker) vacate(path int32, renamed bool) []int32 {
 		present = append(present, t.paths[path].first)
 	}
 	for _, p := range present {
-		t.presences[p].ends = append(t.presences[p].ends, end{t.ancestry.event(), renamed})
+		t.presences[p].ends = append(t.presences[p].ends, end{event: t.ancestry.event(), renamed: renamed})
 	}
 	return present
 }
@@ -284,7 +289,8 @@ func (t *Tracker) find(path int32) (found int32, ended *end) {
 			return p, nil
 		}
 		if found == none {
-			found, ended = p, seenEnd
+			found = p
+			ended = seenEnd
 		}
 	}
 	return found, ended

@@ -47,7 +47,8 @@ func (t *Tracker) namesAt(head *eventSet, listing Listing) Names {
 	alive, exists := t.aliveAt(head, listing)
 	names := Names{Paths: t.followLinks(alive), Exists: exists}
 	for i, l := range t.links {
-		old, file := t.entries[l.from].path, names.Paths[l.from]
+		old := t.entries[l.from].path
+		file := names.Paths[l.from]
 		followed := file == names.Paths[l.to]
 		if followed && old != file {
 			names.Renames = append(names.Renames, Rename{Old: old, File: file, Day: l.day})
@@ -80,7 +81,8 @@ func (t *Tracker) aliveAt(head *eventSet, listing Listing) (alive, exists []bool
 			}
 			last = max(last, p)
 			if seen.endSeenBy(head) == nil {
-				alive[seen.entry], exists[path] = true, true
+				alive[seen.entry] = true
+				exists[path] = true
 			}
 		}
 		// A listed path whose entries all seem gone was kept by a merge.
@@ -103,15 +105,18 @@ func (t *Tracker) followLinks(alive []bool) []int32 {
 	paths := make([]int32, len(t.entries))
 	fates := make([]fate, len(t.entries))
 	for i, e := range t.entries {
-		paths[i], fates[i].alive = e.path, alive[i]
+		paths[i] = e.path
+		fates[i].alive = alive[i]
 	}
 	for i := len(t.links) - 1; i >= 0; i-- {
 		l := t.links[i]
-		best, offer := fates[l.from], fates[l.to]
+		best := fates[l.from]
+		offer := fates[l.to]
 		offer.changes += t.entries[l.to].changes
 		better := offer.alive && !best.alive || offer.alive == best.alive && offer.changes >= best.changes
 		if better && !alive[l.from] {
-			paths[l.from], fates[l.from] = paths[l.to], offer
+			paths[l.from] = paths[l.to]
+			fates[l.from] = offer
 		}
 	}
 	return paths
