@@ -18,14 +18,9 @@ func TestMentionsAreNumberedAsByAMap(t *testing.T) {
 		var next mentions
 		var nextTexts []string
 		for range dice.IntN(400) {
-			n := dice.IntN(1 + 100*block)
-			// Few hashes, so that many guesses are wrong.
-			h := hashed{name: strconv.Itoa(n)[1:], hash: withHash(strconv.Itoa(n % 10)).hash}
-			if h.name == "" {
-				h.hash = 0
-			}
-			next.names = append(next.names, h)
-			nextTexts = append(nextTexts, h.name)
+			text := strconv.Itoa(dice.IntN(1 + 100*block))[1:]
+			next.add([]byte(text))
+			nextTexts = append(nextTexts, text)
 		}
 		known := names.snapshot()
 		var lookup sync.WaitGroup
@@ -42,5 +37,25 @@ func TestMentionsAreNumberedAsByAMap(t *testing.T) {
 		}
 		waiting = next
 		texts = nextTexts
+	}
+}
+
+func TestNamesWithOneHashStayApart(t *testing.T) {
+	texts := []string{"aba", "aca", "ab", "abaa", "", "b"}
+	var names Names
+	for range 2 {
+		for want, text := range texts {
+			if got, _ := names.add(hashed{name: text}); got != int32(want) {
+				t.Errorf("%q is number %d, want %d", text, got, want)
+			}
+		}
+	}
+	var hashes [batchSize]uint64
+	var numbers [batchSize]int32
+	names.findBatch(texts, &hashes, &numbers)
+	for want, got := range numbers[:len(texts)] {
+		if got != int32(want) && (got != -1 || want == 0) {
+			t.Errorf("%q was found as number %d, want %d", texts[want], got, want)
+		}
 	}
 }

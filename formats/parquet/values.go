@@ -18,7 +18,7 @@ func withoutNulls(column *table.Column, v table.Vector, rows int) (values table.
 	if column.AllNull() {
 		return table.Vector{}, table.Constant(0, rows).Runs, rows
 	}
-	if len(v.Runs) == 0 && boundsOf(v.Ints).least != table.Null {
+	if !hasNulls(v) {
 		return v, table.Constant(1, rows).Runs, 0
 	}
 	take := func(index, rows int32) {
@@ -39,6 +39,13 @@ func withoutNulls(column *table.Column, v table.Vector, rows int) (values table.
 		}
 	}
 	return values, levels, nulls
+}
+
+func hasNulls(v table.Vector) bool {
+	if len(v.Runs) == 0 {
+		return boundsOf(v.Ints).least == table.Null
+	}
+	return slices.ContainsFunc(v.Runs, func(run table.Run) bool { return run.Index == table.Null })
 }
 
 // appendLevels encodes definition levels as runs, after their length in bytes.

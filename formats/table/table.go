@@ -74,12 +74,14 @@ func Index(lists ...[]int32) *Dictionary {
 		return new(Dictionary)
 	}
 	place := make([]int32, most-least+1)
+	distinct := 0
 	for _, list := range lists {
 		for _, value := range list {
+			distinct += int(1 - place[value-least])
 			place[value-least] = 1
 		}
 	}
-	d := new(Dictionary)
+	d := &Dictionary{Ints: make([]int32, 0, distinct)}
 	for i, used := range place {
 		if used != 0 {
 			place[i] = int32(len(d.Ints))

@@ -91,19 +91,26 @@ func (h *History) textColumn(name string, numbers []int32) commitColumn {
 	if most == none {
 		return texts
 	}
-	d := &table.Dictionary{Strings: make([]string, 0, len(numbers)), Unordered: true}
 	known := make([]int32, most-least+1) // Each an index plus one.
+	var distinct int32
 	for i, number := range numbers {
 		if number == none {
 			continue
 		}
 		if known[number-least] == 0 {
-			d.Strings = append(d.Strings, h.texts.At(number))
-			known[number-least] = int32(len(d.Strings))
+			distinct++
+			known[number-least] = distinct
 		}
 		numbers[i] = known[number-least] - 1
 	}
-	texts.column.Dictionary = d
+	// Taking the texts in the order of their numbers reads memory from start to end.
+	values := make([]string, distinct)
+	for offset, index := range known {
+		if index > 0 {
+			values[index-1] = h.texts.At(least + int32(offset))
+		}
+	}
+	texts.column.Dictionary = &table.Dictionary{Strings: values, Unordered: true}
 	return texts
 }
 

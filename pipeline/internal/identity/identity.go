@@ -105,9 +105,15 @@ func NewTracker(g *graph.Graph, until int32) *Tracker {
 	}
 	// In the order of the replay, this would wait for memory at each commit.
 	t.changesTracked = make([]bool, len(g.Commits))
+	toAssign := 0
 	for commit := range t.changesTracked {
-		t.changesTracked[commit] = slices.ContainsFunc(g.Changes(int32(commit)), t.isTracked)
+		changes := g.Changes(int32(commit))
+		if slices.ContainsFunc(changes, t.isTracked) {
+			t.changesTracked[commit] = true
+			toAssign += len(changes)
+		}
 	}
+	t.assigned = make([]int32, 0, toAssign)
 	return t
 }
 
