@@ -85,11 +85,14 @@ func Map[T any](ctx context.Context, replay *history.Replay, opts Options, use f
 
 // mapRound shares some landings among the idle workers, in runs of neighbours.
 func mapRound[T any](ctx context.Context, replay *history.Replay, landings []int, seed uint64, use func(*Case) T) (results []T, tests int, err error) {
-	const runLength = 250 // Each run has to replay the history up to its start.
+	// Each run has to replay the history up to its start, so runs are as long as keeps every worker busy.
+	const shortestRun, longestRun = 50, 250
+	budget := work.From(ctx)
+	runLength := min(max(1+len(landings)/budget.Size(), shortestRun), longestRun)
 	runs := slices.Collect(slices.Chunk(landings, runLength))
 	made := make([]*T, replay.Len())
 	counts := make([]int, len(runs))
-	err = work.From(ctx).Each(ctx, len(runs), func(run int) error {
+	err = budget.Each(ctx, len(runs), func(run int) error {
 		return makeCases(ctx, replay, runs[run], seed, func(landing int, c *Case) {
 			made[landing] = new(use(c))
 			if c.IsTest() {
