@@ -13,6 +13,12 @@ import (
 //
 // So the chances of one query add up to less than 1, and two equally good files
 // get at most a half each. The weights are in weights.go, which scripts/fit writes.
+//
+// The model is this small because none of these raises the share of tests that
+// are right first by as much as a point: summed and reverse confidences, ages in
+// days, how often a file changes alone, how often files of two kinds with one stem
+// change together, a second model for whether anything is missing, and a small
+// neural network on the same inputs.
 
 // DefaultMinChance is the chance from which a file is worth a warning.
 const DefaultMinChance = 0.5
