@@ -38,13 +38,12 @@ type edit struct {
 }
 
 const (
-	// editBytes is the size at which rows are sent. Each COPY can leave 512 KiB of
-	// the table empty until a vacuum, so much smaller ones would waste space.
-	editBytes = 4 << 20
+	// editBytes is the size at which packed rows are handed to the store.
+	editBytes = 1 << 20
 	// mostChunks bounds the memory of the digests. A larger table gets longer chunks.
 	mostChunks = 1 << 18
 	// A chunk is cut off at this many times the mean length, in case one key has very many rows.
-	longestChunk = 32
+	longestChunk = 16
 )
 
 // A differ takes a table's rows in order, and brings a store up to date with them.

@@ -30,7 +30,7 @@ func (s postgresServer) transact(ctx context.Context, work func(transaction) err
 	if err != nil {
 		return err
 	}
-	pg := &postgres{conn: conn, written: map[string]int{}}
+	pg := &postgres{conn: conn, inserts: map[*layout]*inserts{}}
 	// A second load waits for the lock, and must then see the first one's rows.
 	err = pg.exec(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('tandem load'))")
 	if err != nil {
@@ -45,7 +45,16 @@ type postgres struct {
 	// Tables are compared at the same time, and take turns at the connection.
 	mu      sync.Mutex
 	conn    *pgx.Conn
-	written map[string]int // The rows inserted into each packed table.
+	inserts map[*layout]*inserts
+	// leastCopy is the size in bytes that a table's rows must reach before they are sent.
+	leastCopy int
+}
+
+// inserts are the rows that a load adds to one packed table.
+type inserts struct {
+	count   int
+	waiting [][]byte // Those not yet sent, in the binary format of COPY.
+	size    int      // The bytes that are waiting.
 }
 
 func (pg *postgres) exec(ctx context.Context, sql string) error {
@@ -77,6 +86,9 @@ func (pg *postgres) upgradeFromVersion1(ctx context.Context) error {
 	if err := pg.exec(ctx, version2Postgres); err != nil {
 		return fmt.Errorf("upgrading the tables: %w", err)
 	}
+	// A COPY can leave 512 KiB of a table empty, and the next does not fill that
+	// if the table is new in this transaction. Making them few saves 5% of the space.
+	pg.leastCopy = 4 << 20
 	return nil
 }
 
@@ -155,21 +167,44 @@ func (pg *postgres) record(ctx context.Context, rows []repoRow) error {
 	return pg.conn.SendBatch(ctx, &statements).Close()
 }
 
-// finish renews the statistics of the tables that this load has mostly
-// rewritten. The views join tables, so a query would be planned badly until
-// autovacuum did it. PostgreSQL skips the tables that the role does not own.
 func (pg *postgres) finish(ctx context.Context) error {
-	for name, written := range pg.written {
-		var known float64
-		err := pg.conn.QueryRow(ctx, "SELECT reltuples FROM pg_class WHERE oid = $1::text::regclass", name).Scan(&known)
-		if err == nil && float64(written) > known/2 {
-			err = pg.exec(ctx, "ANALYZE (SKIP_LOCKED) "+name)
+	for l, rows := range pg.inserts {
+		if err := pg.send(ctx, l, rows); err != nil {
+			return err
 		}
-		if err != nil {
+		if err := pg.analyze(ctx, l.name, rows.count); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// send inserts the rows that are waiting for a packed table.
+func (pg *postgres) send(ctx context.Context, l *layout, rows *inserts) error {
+	if rows.size == 0 {
+		return nil
+	}
+	parts := []io.Reader{strings.NewReader(copyHeader)}
+	for _, part := range rows.waiting {
+		parts = append(parts, bytes.NewReader(part))
+	}
+	parts = append(parts, strings.NewReader(copyTrailer))
+	*rows = inserts{count: rows.count}
+	statement := fmt.Sprintf("COPY %s (chunk, repo, %s) FROM STDIN (FORMAT binary)", l.name, strings.Join(l.columns(), ", "))
+	_, err := pg.conn.PgConn().CopyFrom(ctx, io.MultiReader(parts...), statement)
+	return err
+}
+
+// analyze renews the statistics of a table if this load has mostly rewritten it.
+// The views join tables, so a query would be planned badly until autovacuum did
+// it. PostgreSQL skips a table that the role does not own.
+func (pg *postgres) analyze(ctx context.Context, name string, written int) error {
+	var known float64
+	err := pg.conn.QueryRow(ctx, "SELECT reltuples FROM pg_class WHERE oid = $1::text::regclass", name).Scan(&known)
+	if err != nil || float64(written) <= known/2 {
+		return err
+	}
+	return pg.exec(ctx, "ANALYZE (SKIP_LOCKED) "+name)
 }
 
 func (pg *postgres) close() {
@@ -222,9 +257,16 @@ func (t packedTable) apply(ctx context.Context, e edit) error {
 	if err := t.pg.conn.SendBatch(ctx, &statements).Close(); err != nil || e.count == 0 {
 		return err
 	}
-	t.pg.written[name] += e.count
-	statement := fmt.Sprintf("COPY %s (chunk, repo, %s) FROM STDIN (FORMAT binary)", name, strings.Join(t.layout.columns(), ", "))
-	rows := io.MultiReader(strings.NewReader(copyHeader), bytes.NewReader(e.rows), strings.NewReader(copyTrailer))
-	_, err := t.pg.conn.PgConn().CopyFrom(ctx, rows, statement)
-	return err
+	rows := t.pg.inserts[t.layout]
+	if rows == nil {
+		rows = new(inserts)
+		t.pg.inserts[t.layout] = rows
+	}
+	rows.count += e.count
+	rows.waiting = append(rows.waiting, bytes.Clone(e.rows))
+	rows.size += len(e.rows)
+	if rows.size < t.pg.leastCopy {
+		return nil
+	}
+	return t.pg.send(ctx, t.layout, rows)
 }

@@ -108,7 +108,7 @@ func upgradeKeepsGrants(t *testing.T, tandem string, db database) {
 	same(t, before, db.rows(t, described...))
 	same(t, "6", db.as("An%20Analyst").query(t, "SELECT count(file_2) FROM tandem_pairs"))
 	same(t, "6|mine", db.query(t, "SELECT count(*), to_regclass('mine') FROM trend"))
-	same(t, "{autovacuum_vacuum_scale_factor=0.01}", db.query(t, "SELECT reloptions FROM pg_class WHERE relname = 'tandem_packed_pairs'"))
+	same(t, "t", db.query(t, "SELECT 'autovacuum_vacuum_scale_factor=0.01' = ANY(reloptions) FROM pg_class WHERE relname = 'tandem_packed_pairs'"))
 	same(t, "f|f", db.query(t, "SELECT has_table_privilege('intern', 'tandem_packed_pairs', 'SELECT'), has_table_privilege('An Analyst', 'tandem_commits', 'SELECT')"))
 	for _, role := range []string{"keeper", "writer"} {
 		s.publish("a "+role, "org/app", "undated")

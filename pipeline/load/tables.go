@@ -11,7 +11,7 @@ type table struct {
 
 // tables is in the order of the checksums in tandem_repos.
 var tables = []table{
-	{manifest.PairsTable, &layout{name: "tandem_packed_pairs", keysPerChunk: 256, fields: []field{
+	{manifest.PairsTable, &layout{name: "tandem_packed_pairs", keysPerChunk: 512, fields: []field{
 		{name: "period", kind: text, key: true, scalar: true},
 		{name: "file_1", kind: fileID, key: true, scalar: true},
 		{name: "file_2", kind: fileID, key: true},
@@ -19,7 +19,7 @@ var tables = []table{
 		{name: "last_shared", kind: date},
 		{name: "p_value", kind: double},
 	}}},
-	{manifest.FilesTable, &layout{name: "tandem_packed_files", keysPerChunk: 64, fields: []field{
+	{manifest.FilesTable, &layout{name: "tandem_packed_files", keysPerChunk: 128, fields: []field{
 		{name: "period", kind: text, key: true, scalar: true},
 		{name: "file", kind: text, key: true},
 		{name: "commits", kind: integer},
@@ -33,7 +33,7 @@ var tables = []table{
 		{name: "file", kind: text},
 		{name: "day", kind: date},
 	}}},
-	{manifest.CommitsTable, &layout{name: "tandem_packed_commits", keysPerChunk: 256, fields: []field{
+	{manifest.CommitsTable, &layout{name: "tandem_packed_commits", keysPerChunk: 512, fields: []field{
 		{name: "changeset", kind: integer, key: true},
 		{name: "commit", kind: text},
 		{name: "day", kind: date},
@@ -42,7 +42,7 @@ var tables = []table{
 		{name: "author", kind: text},
 		{name: "subject", kind: text},
 	}}},
-	{manifest.ChangesTable, &layout{name: "tandem_packed_changes", keysPerChunk: 256, fields: []field{
+	{manifest.ChangesTable, &layout{name: "tandem_packed_changes", keysPerChunk: 512, fields: []field{
 		{name: "changeset", kind: integer, key: true},
 		{name: "commit", kind: text},
 		{name: "day", kind: date},
@@ -63,7 +63,7 @@ var (
 		{name: "period", kind: text, scalar: true},
 		{name: "total_commits", kind: integer, scalar: true},
 	}}
-	fileTotals = &layout{name: "tandem_packed_file_totals", keysPerChunk: 4, hasID: true, fields: []field{
+	fileTotals = &layout{name: "tandem_packed_file_totals", keysPerChunk: 8, hasID: true, fields: []field{
 		{name: "id", kind: bigint, key: true, scalar: true},
 		{name: "period", kind: text, scalar: true},
 		{name: "file", kind: text, scalar: true},

@@ -60,6 +60,11 @@ CREATE TABLE tandem_packed_pairs (
     p_value double precision[]
 );
 
+-- PostgreSQL would compress a long row only until it is just under 2 kB. The
+-- counts and days shrink severalfold, so have all of them compressed in place.
+ALTER TABLE tandem_packed_pairs SET (toast_tuple_target = 128),
+    ALTER same_commits SET STORAGE MAIN, ALTER last_shared SET STORAGE MAIN;
+
 CREATE TABLE tandem_packed_files (
     chunk bigint NOT NULL,
     repo text NOT NULL,
