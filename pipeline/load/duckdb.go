@@ -86,18 +86,30 @@ func (f duckDBFile) create(ctx context.Context) error {
 		return fmt.Errorf("cannot create %s: %w", f.path, errors.Unwrap(err))
 	}
 	defer os.RemoveAll(aside)
-	empty := filepath.Join(aside, "empty.duckdb")
 	// The default is an older format, whose compression holds all the distinct
 	// strings of 120,000 rows outside the limit on memory.
-	db, err := startDuckDB(ctx, empty, leastMemory, "-storage-version", "v1.4.0")
+	cmd, err := duckDBCommand(ctx, "-c", "ATTACH 'empty.duckdb' (STORAGE_VERSION 'v1.4.0')")
 	if err != nil {
 		return err
 	}
-	db.close()
-	if err := os.Link(empty, f.path); !errors.Is(err, fs.ErrExist) {
+	cmd.Dir = aside
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("duckdb, which must be 1.4 or later, could not create a file: %w: %s", err, bytes.TrimSpace(output))
+	}
+	if err := os.Link(filepath.Join(aside, "empty.duckdb"), f.path); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil
+}
+
+func duckDBCommand(ctx context.Context, args ...string) (*exec.Cmd, error) {
+	// The empty start-up file stands in for the user's, which could change the form of the output.
+	flags := []string{"-init", os.DevNull, "-batch", "-bail", "-list", "-noheader"}
+	cmd := exec.CommandContext(ctx, "duckdb", append(flags, args...)...)
+	if cmd.Err != nil {
+		return nil, errors.New("loading a DuckDB file needs the duckdb program on PATH; get it from https://duckdb.org/install")
+	}
+	return cmd, nil
 }
 
 // A duckDB is a transaction in the duckdb program, which reads statements from a
@@ -128,14 +140,12 @@ const beginDuckDB = `
 	BEGIN`
 
 // startDuckDB starts the program on the file at an absolute path, and begins a transaction.
-func startDuckDB(ctx context.Context, path string, memory int64, flags ...string) (_ *duckDB, err error) {
-	db := &duckDB{stale: map[manifest.Table][]string{}, staged: map[manifest.Table][]string{}}
-	// The empty start-up file stands in for the user's, which could change the form of the output.
-	args := append(flags, "-init", os.DevNull, "-batch", "-bail", "-list", "-noheader", path)
-	db.cmd = exec.CommandContext(ctx, "duckdb", args...)
-	if db.cmd.Err != nil {
-		return nil, errors.New("loading a DuckDB file needs the duckdb program on PATH; get it from https://duckdb.org/install")
+func startDuckDB(ctx context.Context, path string, memory int64) (*duckDB, error) {
+	cmd, err := duckDBCommand(ctx, path)
+	if err != nil {
+		return nil, err
 	}
+	db := &duckDB{cmd: cmd, stale: map[manifest.Table][]string{}, staged: map[manifest.Table][]string{}}
 	db.cmd.Stderr = &db.stderr
 	db.stdin, err = db.cmd.StdinPipe()
 	if err != nil {

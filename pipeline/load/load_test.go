@@ -326,8 +326,8 @@ func manyRowsGo(t *testing.T, s site, db database) {
 		INSERT INTO tandem_owners SELECT 'api', 'a', 'b' FROM range(2_200_000);
 		INSERT INTO tandem_files_snapshots (snapshot_date) SELECT DATE '2024-04-01' FROM range(2_200_000);
 		CREATE INDEX mine ON tandem_owners (owner);
-		CREATE VIEW moved AS FROM tandem_renames;
 		ALTER TABLE tandem_renames ADD "a ""note""" text DEFAULT 'none';
+		CREATE VIEW moved AS FROM tandem_renames;
 		INSERT INTO tandem_renames VALUES ('web', 'x', 'y', NULL, 'kept');
 		COMMENT ON TABLE tandem_renames IS 'It''s ours;
 .quit'; COMMENT ON COLUMN tandem_renames."a ""note""" IS '100%s';

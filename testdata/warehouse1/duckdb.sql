@@ -1,14 +1,14 @@
 -- The tables of version 1, as the load.py of release 0.1.0 left them after two loads.
 -- The repository org/app is ../format1/out, and gone is only in the snapshot.
 BEGIN TRANSACTION;
-CREATE TABLE tandem_files(repo VARCHAR NOT NULL, period VARCHAR NOT NULL, file VARCHAR COLLATE C NOT NULL, commits INTEGER NOT NULL, partners INTEGER NOT NULL, sum_of_coupling BIGINT NOT NULL, first_changed DATE, last_changed DATE);;
+CREATE TABLE tandem_files(repo VARCHAR NOT NULL, period VARCHAR NOT NULL, file VARCHAR COLLATE C NOT NULL, commits INTEGER NOT NULL, partners INTEGER NOT NULL, sum_of_coupling BIGINT NOT NULL, first_changed DATE, last_changed DATE);
 INSERT INTO main.tandem_files VALUES('org/app','all','café.md',1,2,2,'2024-01-01','2024-01-01');
 INSERT INTO main.tandem_files VALUES('org/app','all','src/app.go',3,2,3,'2024-01-01','2024-01-03');
 INSERT INTO main.tandem_files VALUES('org/app','all','src/util.go',2,2,3,'2024-01-01','2024-01-02');
 INSERT INTO main.tandem_files VALUES('undated','all','a',2,2,3,NULL,NULL);
 INSERT INTO main.tandem_files VALUES('undated','all','b',2,2,3,NULL,NULL);
 INSERT INTO main.tandem_files VALUES('undated','all','it''s',1,2,2,NULL,NULL);
-CREATE TABLE tandem_files_snapshots(snapshot_date DATE, repo VARCHAR, period VARCHAR, file VARCHAR COLLATE C, commits INTEGER, partners INTEGER, sum_of_coupling BIGINT, first_changed DATE, last_changed DATE);;
+CREATE TABLE tandem_files_snapshots(snapshot_date DATE, repo VARCHAR, period VARCHAR, file VARCHAR COLLATE C, commits INTEGER, partners INTEGER, sum_of_coupling BIGINT, first_changed DATE, last_changed DATE);
 INSERT INTO main.tandem_files_snapshots VALUES('2024-05-01','gone','all','a',2,2,3,NULL,NULL);
 INSERT INTO main.tandem_files_snapshots VALUES('2024-05-01','gone','all','b',2,2,3,NULL,NULL);
 INSERT INTO main.tandem_files_snapshots VALUES('2024-05-01','gone','all','it''s',1,2,2,NULL,NULL);
@@ -18,14 +18,14 @@ INSERT INTO main.tandem_files_snapshots VALUES('2024-05-01','org/app','all','src
 INSERT INTO main.tandem_files_snapshots VALUES('2024-05-01','undated','all','a',2,2,3,NULL,NULL);
 INSERT INTO main.tandem_files_snapshots VALUES('2024-05-01','undated','all','b',2,2,3,NULL,NULL);
 INSERT INTO main.tandem_files_snapshots VALUES('2024-05-01','undated','all','it''s',1,2,2,NULL,NULL);
-CREATE TABLE tandem_pairs(repo VARCHAR NOT NULL, period VARCHAR NOT NULL, file_1 VARCHAR COLLATE C NOT NULL, file_2 VARCHAR COLLATE C NOT NULL, same_commits INTEGER NOT NULL, commits_1 INTEGER NOT NULL, commits_2 INTEGER NOT NULL, total_commits INTEGER NOT NULL, last_shared DATE, confidence_1_2 DOUBLE, confidence_2_1 DOUBLE, jaccard DOUBLE, lift DOUBLE, degree DOUBLE, p_value DOUBLE);;
+CREATE TABLE tandem_pairs(repo VARCHAR NOT NULL, period VARCHAR NOT NULL, file_1 VARCHAR COLLATE C NOT NULL, file_2 VARCHAR COLLATE C NOT NULL, same_commits INTEGER NOT NULL, commits_1 INTEGER NOT NULL, commits_2 INTEGER NOT NULL, total_commits INTEGER NOT NULL, last_shared DATE, confidence_1_2 DOUBLE, confidence_2_1 DOUBLE, jaccard DOUBLE, lift DOUBLE, degree DOUBLE, p_value DOUBLE);
 INSERT INTO main.tandem_pairs VALUES('org/app','all','café.md','src/app.go',1,1,3,3,'2024-01-01',1.0,0.3333333333333333,0.3333333333333333,1.0,50.0,1.0);
 INSERT INTO main.tandem_pairs VALUES('org/app','all','café.md','src/util.go',1,1,2,3,'2024-01-01',1.0,0.5,0.5,1.5,66.66666666666667,0.6666666666666667);
 INSERT INTO main.tandem_pairs VALUES('org/app','all','src/app.go','src/util.go',2,3,2,3,'2024-01-02',0.6666666666666666,1.0,0.6666666666666666,1.0,80.0,1.0);
 INSERT INTO main.tandem_pairs VALUES('undated','all','a','b',2,2,2,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO main.tandem_pairs VALUES('undated','all','a','it''s',1,2,1,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO main.tandem_pairs VALUES('undated','all','b','it''s',1,2,1,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-CREATE TABLE tandem_pairs_snapshots(snapshot_date DATE, repo VARCHAR, period VARCHAR, file_1 VARCHAR COLLATE C, file_2 VARCHAR COLLATE C, same_commits INTEGER, commits_1 INTEGER, commits_2 INTEGER, total_commits INTEGER, last_shared DATE, confidence_1_2 DOUBLE, confidence_2_1 DOUBLE, jaccard DOUBLE, lift DOUBLE, degree DOUBLE, p_value DOUBLE);;
+CREATE TABLE tandem_pairs_snapshots(snapshot_date DATE, repo VARCHAR, period VARCHAR, file_1 VARCHAR COLLATE C, file_2 VARCHAR COLLATE C, same_commits INTEGER, commits_1 INTEGER, commits_2 INTEGER, total_commits INTEGER, last_shared DATE, confidence_1_2 DOUBLE, confidence_2_1 DOUBLE, jaccard DOUBLE, lift DOUBLE, degree DOUBLE, p_value DOUBLE);
 INSERT INTO main.tandem_pairs_snapshots VALUES('2024-05-01','gone','all','a','b',2,2,2,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO main.tandem_pairs_snapshots VALUES('2024-05-01','gone','all','a','it''s',1,2,1,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO main.tandem_pairs_snapshots VALUES('2024-05-01','gone','all','b','it''s',1,2,1,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
@@ -35,9 +35,9 @@ INSERT INTO main.tandem_pairs_snapshots VALUES('2024-05-01','org/app','all','src
 INSERT INTO main.tandem_pairs_snapshots VALUES('2024-05-01','undated','all','a','b',2,2,2,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO main.tandem_pairs_snapshots VALUES('2024-05-01','undated','all','a','it''s',1,2,1,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO main.tandem_pairs_snapshots VALUES('2024-05-01','undated','all','b','it''s',1,2,1,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-CREATE TABLE tandem_renames(repo VARCHAR NOT NULL, old_file VARCHAR COLLATE C NOT NULL, file VARCHAR COLLATE C NOT NULL, "day" DATE);;
+CREATE TABLE tandem_renames(repo VARCHAR NOT NULL, old_file VARCHAR COLLATE C NOT NULL, file VARCHAR COLLATE C NOT NULL, "day" DATE);
 INSERT INTO main.tandem_renames VALUES('org/app','app.go','src/app.go','2024-01-02');
-CREATE TABLE tandem_repos(repo VARCHAR PRIMARY KEY, manifest VARCHAR NOT NULL, status VARCHAR NOT NULL, "error" VARCHAR, generated_at TIMESTAMP WITH TIME ZONE, head VARCHAR, as_of DATE, checksums VARCHAR NOT NULL);;
+CREATE TABLE tandem_repos(repo VARCHAR PRIMARY KEY, manifest VARCHAR NOT NULL, status VARCHAR NOT NULL, "error" VARCHAR, generated_at TIMESTAMP WITH TIME ZONE, head VARCHAR, as_of DATE, checksums VARCHAR NOT NULL);
 INSERT INTO main.tandem_repos VALUES('org/app','org_app-e3a12384ea7e3d36.json','ok',NULL,'2027-01-02 13:54:47+00','016e5ef42f6ea0a2d6d8a186a778a589ef640958',NULL,'xxh128:c6ff31e867df39360025e8955ab5f521 xxh128:7a04ba7c5e7cb7973448bd50c579728d xxh128:da213bcdfb362ecad6d70da975e43358');
 INSERT INTO main.tandem_repos VALUES('undated','undated.json','ok',NULL,'2027-01-04 13:46:27+00','1111111111111111111111111111111111111111',NULL,'xxh128:91aa0bbbc71767f5f12fcc2adefa4ca3 xxh128:bd54ff29ec0abda08d2ce25713b18f8d xxh128:655b59c96137ff0e6d57e6825d105efa');
 COMMIT;
