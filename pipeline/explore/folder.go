@@ -38,13 +38,7 @@ func openFolder(address string) (folder, error) {
 
 // keys returns the keys of the folder's repositories, of which there is at least one.
 func (f folder) keys(ctx context.Context) ([]string, error) {
-	files, err := f.store.List(ctx, manifest.Dir)
-	var keys []string
-	for _, file := range files {
-		if key, ok := manifest.KeyOf(file.Name); ok {
-			keys = append(keys, key)
-		}
-	}
+	keys, err := publish.Keys(ctx, f.store)
 	if len(keys) > 0 {
 		return keys, nil
 	}

@@ -34,15 +34,9 @@ func openFolder(ctx context.Context, address string) (folder, error) {
 // keys returns the keys of the folder's repositories. Having none is an error,
 // since to load such a folder would empty the database.
 func (f folder) keys(ctx context.Context) ([]string, error) {
-	files, err := f.store.List(ctx, manifest.Dir)
+	keys, err := publish.Keys(ctx, f.store)
 	if err != nil {
 		return nil, err
-	}
-	var keys []string
-	for _, file := range files {
-		if key, ok := manifest.KeyOf(file.Name); ok {
-			keys = append(keys, key)
-		}
 	}
 	if len(keys) == 0 {
 		return nil, outcome.Usagef("%s has no manifests; give the folder that tandem run --out wrote", f.address)

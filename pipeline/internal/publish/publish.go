@@ -22,6 +22,21 @@ import (
 	"tandem/pipeline/internal/store"
 )
 
+// Keys returns the keys of the manifests in an output folder.
+func Keys(ctx context.Context, out store.Store) ([]string, error) {
+	files, err := out.List(ctx, manifest.Dir)
+	if err != nil {
+		return nil, err
+	}
+	var keys []string
+	for _, file := range files {
+		if key, ok := manifest.KeyOf(file.Name); ok {
+			keys = append(keys, key)
+		}
+	}
+	return keys, nil
+}
+
 // ReadManifest returns the manifest stored under a key, if it belongs there.
 func ReadManifest(ctx context.Context, out store.Store, key string) (*manifest.Manifest, error) {
 	data, err := store.ReadFile(ctx, out, manifest.Path(key))
