@@ -69,7 +69,10 @@ func Check(ctx context.Context, out string, change Change) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	predictor := predict.New(h, new(predict.Vocabulary))
+	predictor, err := predict.New(ctx, h, new(predict.Vocabulary))
+	if err != nil {
+		return nil, err
+	}
 	paths, err := countedPaths(predictor, settingsOf(m), change.Files)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Repo, err)

@@ -126,7 +126,10 @@ func makeCases(ctx context.Context, replay *history.Replay, landings []int, seed
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		predictor := predict.New(h, vocabulary)
+		predictor, err := predict.New(ctx, h, vocabulary)
+		if err != nil {
+			return err
+		}
 		for _, landing := range byCutoff[cutoff] {
 			c := &Case{Landing: replay.Landing(landing), History: h, Predictor: predictor}
 			c.Whole = predictor.Query(c.Landing.Paths)

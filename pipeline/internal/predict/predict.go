@@ -9,9 +9,11 @@ package predict
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"tandem/pipeline/history"
+	"tandem/pipeline/internal/work"
 )
 
 // A Predictor answers queries about one history. It reuses its buffers, so only
@@ -35,28 +37,37 @@ type Predictor struct {
 
 // New returns the predictor of a history. Predictors that one goroutine uses may
 // share a vocabulary, which spares them from taking the same paths apart again.
-func New(h *history.History, vocabulary *Vocabulary) *Predictor {
+func New(ctx context.Context, h *history.History, vocabulary *Vocabulary) (*Predictor, error) {
 	files := h.Facts().Counts.Files
-	changesets := h.Changesets()
 	p := &Predictor{
 		history:    h,
 		renames:    h.Renames(),
-		commits:    newIndex(changesets, files),
-		landings:   newIndex(joinLandings(h, changesets), files),
-		days:       changesets.Days,
 		vocabulary: vocabulary,
 		names:      make([]*name, files),
 		candidates: candidates{places: make([]int32, files)},
 	}
-	for file := range int32(files) {
-		if h.Deleted(file) {
+	// The two indexes share nothing. Making them at once saves a quarter of a check of a large history.
+	return p, work.From(ctx).Do(ctx, p.indexChangesets, p.indexNames)
+}
+
+func (p *Predictor) indexChangesets() error {
+	changesets := p.history.Changesets()
+	p.commits = newIndex(changesets, len(p.names))
+	p.landings = newIndex(joinLandings(p.history, changesets), len(p.names))
+	p.days = changesets.Days
+	return nil
+}
+
+func (p *Predictor) indexNames() error {
+	for file := range int32(len(p.names)) {
+		if p.history.Deleted(file) {
 			p.candidates.places[file] = barred
 			continue
 		}
 		p.living = append(p.living, file)
 		p.frequencies.count(p.name(file))
 	}
-	return p
+	return nil
 }
 
 func (p *Predictor) name(file int32) *name {

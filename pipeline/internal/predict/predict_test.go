@@ -37,7 +37,9 @@ func predictorOf(t testing.TB, commits ...string) *Predictor {
 	file := testkit.WriteFile(t, filepath.Join(t.TempDir(), "test.log"), dump.String())
 	h, err := history.Load(t.Context(), history.DumpFiles(file), history.Defaults())
 	testkit.Must(t, err)
-	return New(h, new(Vocabulary))
+	p, err := New(t.Context(), h, new(Vocabulary))
+	testkit.Must(t, err)
+	return p
 }
 
 func (p *Predictor) ranked(rank func(*Predictor, Query) []Suggestion, query string) string {
