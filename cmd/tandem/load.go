@@ -31,7 +31,9 @@ tandem load --snapshot 2025-06-01 --keep-snapshots 12 out "host=db dbname=analyt
 	set := groups.add("Snapshots")
 	snapshot := set.String("snapshot", "", "also keep a copy of the pairs and files under this `DATE`, such as 2025-06-01")
 	set.IntVar(&opts.KeepSnapshots, "keep-snapshots", 0, "delete all snapshots but the latest `N` (default: keep all)")
-	groups.add("Running").DurationVar(&opts.Wait, "wait", time.Minute, "wait this `TIME` for a DuckDB file that another process holds")
+	running := groups.add("Running")
+	opts.MaxPrune = running.Float64("max-prune", load.DefaultMaxPrune, "refuse to remove several repositories if they are over this `PERCENT` of all")
+	running.DurationVar(&opts.Wait, "wait", time.Minute, "wait this `TIME` for a DuckDB file that another process holds")
 	display.declare(&groups)
 	groups.attach(cmd)
 
@@ -57,14 +59,13 @@ func runLoad(ctx context.Context, out, target string, opts load.Options, display
 		return err
 	}
 	announcer := newAnnouncer("loading", display, std)
-	bar := announcer.bar
 	var states tally
 	for _, r := range results {
 		states.add(r.State, "")
 		announcer.announce(jsonLine{Repo: r.Repo, State: r.State}, r.Err)
 	}
 	if !display.quiet {
-		bar.printf("Repositories in the database: %s.\n", &states)
+		announcer.bar.printf("Repositories in the database: %s.\n", &states)
 	}
 	if err != nil {
 		return errReported

@@ -16,6 +16,7 @@ package load
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,7 @@ import (
 
 	"tandem/formats/manifest"
 	"tandem/pipeline/internal/outcome"
+	"tandem/pipeline/internal/prune"
 )
 
 // Options are the choices of a load. The zero value is a plain load.
@@ -34,9 +36,15 @@ type Options struct {
 	Snapshot time.Time
 	// KeepSnapshots, unless it is zero, deletes all snapshots but that many of the latest.
 	KeepSnapshots int
+	// MaxPrune is the percentage of the loaded repositories that a load may
+	// remove at once. One always may. Nil means [DefaultMaxPrune].
+	MaxPrune *float64
 	// Wait is how long to wait for a DuckDB file that another process holds.
 	Wait time.Duration
 }
+
+// DefaultMaxPrune is the percentage of the repositories that one load may remove by default.
+const DefaultMaxPrune = prune.DefaultMax
 
 // A Result is the outcome for one repository.
 type Result struct {
@@ -58,6 +66,12 @@ type Result struct {
 func Run(ctx context.Context, out, target string, opts Options) ([]Result, error) {
 	if opts.KeepSnapshots < 0 {
 		return nil, outcome.Usagef("--keep-snapshots cannot be negative")
+	}
+	if opts.MaxPrune == nil {
+		opts.MaxPrune = new(float64(DefaultMaxPrune))
+	}
+	if !(0 <= *opts.MaxPrune && *opts.MaxPrune <= 100) {
+		return nil, outcome.Usagef("--max-prune is %v, and must be a percentage from 0 to 100", *opts.MaxPrune)
 	}
 	db, err := parseTarget(target, opts.Wait)
 	if err != nil {
@@ -138,13 +152,23 @@ func update(ctx context.Context, tx transaction, source folder, opts Options) ([
 		return nil, err
 	}
 
+	gone := missingFrom(keys, loaded)
+	if err := prune.Check(gone, len(loaded), *opts.MaxPrune); err != nil {
+		return nil, err
+	}
+	if err := tx.remove(ctx, gone); err != nil {
+		return nil, err
+	}
 	var results []Result
+	for _, repo := range gone {
+		results = append(results, Result{Repo: repo, State: outcome.Pruned})
+	}
+
 	const batchSize = 200 // It bounds the memory of the manifests.
 	for keys := range slices.Chunk(keys, batchSize) {
 		jobs := make([]job, len(keys))
 		for i, key := range keys {
 			jobs[i] = job{key: key, last: loaded[key]}
-			delete(loaded, key)
 		}
 		if err := runJobs(ctx, tx, source, jobs); err != nil {
 			return nil, err
@@ -154,19 +178,25 @@ func update(ctx context.Context, tx transaction, source folder, opts Options) ([
 		}
 	}
 
-	var gone []string
-	for _, last := range loaded {
-		results = append(results, Result{Repo: last.Repo, State: outcome.Pruned})
-		gone = append(gone, last.Repo)
-	}
-	if err := tx.remove(ctx, gone); err != nil {
-		return nil, err
-	}
 	if err := tx.finish(ctx); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(results, func(a, b Result) int { return strings.Compare(a.Repo, b.Repo) })
 	return results, updateSnapshots(ctx, tx, opts)
+}
+
+// missingFrom returns the sorted names of the loaded repositories that have none of some keys.
+func missingFrom(keys []string, loaded map[string]*loadedRepo) []string {
+	missing := maps.Clone(loaded)
+	for _, key := range keys {
+		delete(missing, key)
+	}
+	var repos []string
+	for _, last := range missing {
+		repos = append(repos, last.Repo)
+	}
+	slices.Sort(repos)
+	return repos
 }
 
 // runJobs loads a batch of repositories.

@@ -86,7 +86,7 @@ func oddNames(t *testing.T, s site, db database) {
 	s.remove("out")
 	s.remove("dumps")
 	s.publish("a b", "api")
-	s.load(db)
+	s.load(db, "--max-prune", "100")
 	db.matches(t, s.path("out"))
 }
 
@@ -121,6 +121,10 @@ func failedLoad(t *testing.T, s site, db database) {
 	s.load(db)
 	s.remove("out")
 	says(t, s.loadFails(2, db), "no manifests")
+	s.remove("dumps")
+	s.publish("a b", "stranger")
+	says(t, s.loadFails(1, db), "nothing was changed", "2 of 2 repositories would go (api, web)", "--max-prune 100")
+	says(t, s.loadFails(2, db, "--max-prune", "101"), "a percentage")
 	same(t, "api:ac web:ac", db.pairs(t))
 }
 
