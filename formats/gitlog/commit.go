@@ -7,24 +7,11 @@ type Commit struct {
 	// Time is the date that [Options.Date] chose, in Unix seconds. A date
 	// without a zone is read as UTC.
 	Time int64
-	// AuthorDay is the day on the author's own calendar, counted from 1970. It
-	// is the committer's where the header has no other date, and 0 unless
-	// [Options.Authors] is set.
-	AuthorDay int32
 	// ID is a number in [Log.IDs], or [NoID].
 	ID int32
-	// Author, Ticket and Subject are numbers in the log's tables. Each is 0, the
-	// empty string, unless [Options] asked for it.
-	Author, Ticket, Subject int32
-	// Subtree numbers, in [Log.Subtrees], the folder in the git-subtree-dir
-	// trailer of a merge or a root, in a dump that shows parents. A merge
-	// with a folder for each parent has them all there, with NUL between them.
-	Subtree int32
-	// Line is where a one-line header stands in the dump, and 0 for git's own.
-	Line int32
-	// These are ranges of the log's arrays. In a block, parents starts with the
-	// commit's own id.
-	parents, changes extent
+	// These are places in the log's arrays. The first two are 0 for none.
+	details, parents uint32
+	changes          extent
 	// Merge is set where the header names several parents, and Grafted at the
 	// marked edge of a shallow clone.
 	Merge, Grafted bool
@@ -34,6 +21,21 @@ type Commit struct {
 	Matched bool
 }
 
+// Details are what most commits lack, unless [Options] asks for them.
+type Details struct {
+	// Author, Ticket and Subject are numbers in the log's tables, where 0 is the empty string.
+	Author, Ticket, Subject int32
+	// AuthorDay is the day on the author's own calendar, counted from 1970. It
+	// is the committer's where the header has no other date.
+	AuthorDay int32
+	// Subtree numbers, in [Log.Subtrees], the folder in the git-subtree-dir
+	// trailer of a merge or a root, in a dump that shows parents. A merge
+	// with a folder for each parent has them all there, with NUL between them.
+	Subtree int32
+	// Line is where a one-line header stands in the dump, and 0 for git's own.
+	Line int32
+}
+
 // An extent is the part of an array from one offset up to another.
 type extent struct{ from, to uint32 }
 
@@ -41,7 +43,7 @@ type extent struct{ from, to uint32 }
 const NoID = -1
 
 // Root reports whether the header of a commit in a [Log] names no parent.
-func (c *Commit) Root() bool { return c.parents.from == c.parents.to }
+func (c *Commit) Root() bool { return c.parents == 0 }
 
 // Empty reports whether the commit lists no file.
 func (c *Commit) Empty() bool { return c.changes.from == c.changes.to }
@@ -54,10 +56,11 @@ func (c *Commit) Day() int32 { return dayOf(c.Time) }
 // "git-subtree-dir: FOLDER" speaks for all parents but the first. Where that is
 // not enough, tandem dump writes "tandem-parent-dir: N FOLDER", with N from 1.
 func (l *Log) ParentFolder(c *Commit, i int) string {
-	if c.Subtree == 0 {
+	subtree := l.Details(c).Subtree
+	if subtree == 0 {
 		return ""
 	}
-	folders := strings.Split(l.Subtrees.At(c.Subtree), "\x00")
+	folders := strings.Split(l.Subtrees.At(subtree), "\x00")
 	switch {
 	case len(folders) == 1 && i > 0:
 		return folders[0]

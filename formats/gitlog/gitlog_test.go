@@ -175,7 +175,7 @@ func TestHeadersFromGit(t *testing.T) {
 		log := mustRead(t, dump, "", opts)
 		var commits []string
 		for _, c := range log.Commits {
-			text := fmt.Sprintf("%q %q", log.Subjects.At(c.Subject), log.Subtrees.At(c.Subtree))
+			text := fmt.Sprintf("%q %q", log.Subjects.At(log.Details(&c).Subject), log.Subtrees.At(log.Details(&c).Subtree))
 			text += map[bool]string{true: " head"}[c.Head] + map[bool]string{true: " matched"}[c.Matched]
 			commits = append(commits, text)
 		}
@@ -191,8 +191,8 @@ func TestHeadersFromGit(t *testing.T) {
 	for _, format := range []string{"medium", "oneline", "%H%d %s", "%H|%D|%s"} {
 		log := mustRead(t, repo.Git("log", "--name-only", "--decorate", "--topo-order", "--pretty="+format, "main"), format, opts)
 		c := log.Commits
-		if c[0].Head || !c[1].Head || c[2].Head || log.Subjects.At(c[1].Subject) != "A subject of two lines" {
-			t.Errorf("%s: got %+v and %q", format, c, log.Subjects.At(c[1].Subject))
+		if c[0].Head || !c[1].Head || c[2].Head || log.Subjects.At(log.Details(&c[1]).Subject) != "A subject of two lines" {
+			t.Errorf("%s: got %+v and %q", format, c, log.Subjects.At(log.Details(&c[1]).Subject))
 		}
 	}
 }
@@ -222,7 +222,7 @@ func TestChoiceOfDate(t *testing.T) {
 		if shown.Has(HasDate) != (err == nil) || err == nil && c.Time != want.Unix() {
 			t.Errorf("%+v: got %v with the fields %b", test, time.Unix(c.Time, 0), shown)
 		}
-		if day := time.Unix(int64(c.AuthorDay)*secondsPerDay, 0).UTC().Day(); day != 1 {
+		if day := time.Unix(int64(log.Details(&c).AuthorDay)*secondsPerDay, 0).UTC().Day(); day != 1 {
 			t.Errorf("%+v: the author's day is %d", test, day)
 		}
 	}

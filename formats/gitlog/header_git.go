@@ -147,8 +147,8 @@ func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
 	pos, err = p.parseListing(c, pos, false)
 
 	// With -m a merge comes once for each parent, and only the first counts.
-	if comparedWith != nil && p.parentCount(c) > 0 {
-		first := p.out.ids.texts[c.parents.from+1]
+	if comparedWith != nil && len(p.parents()) > 0 {
+		first := p.parents()[0]
 		n := min(len(first), len(comparedWith))
 		if first[:n] != string(comparedWith[:n]) {
 			p.dropChanges(c)
@@ -161,7 +161,7 @@ func (h *gitHeader) parse(p *parser, c *Commit, start int) (int, error) {
 func (h *gitHeader) parseCommitLine(p *parser, c *Commit, line *commitLine) (comparedWith []byte) {
 	p.out.ids.add(line.id)
 	rest := p.addParents(line.rest)
-	if p.parentCount(c) > 0 {
+	if len(p.parents()) > 0 {
 		p.shown |= HasParents
 	}
 	for len(rest) > 0 {
@@ -207,12 +207,12 @@ func (h *gitHeader) parseFields(p *parser, c *Commit, pos int) (next int, dated 
 			author = line[len("AuthorDate:"):]
 		case hasPrefix(line, "CommitDate:"):
 			committer = line[len("CommitDate:"):]
-		case hasPrefix(line, "Merge:") && p.parentCount(c) == 0:
+		case hasPrefix(line, "Merge:") && len(p.parents()) == 0:
 			p.addParents(line[len("Merge:"):])
 
 		// The rest are from the raw style.
 		case hasPrefix(line, "tree "): // The parents come next, also if the commit line had them.
-			p.out.ids.truncate(int(c.parents.from) + 1)
+			p.dropParents()
 			p.shown |= HasParents
 		case hasPrefix(line, "parent "):
 			p.addParents(line[len("parent"):])
@@ -248,9 +248,9 @@ func (h *gitHeader) parseMessage(p *parser, c *Commit, start int) (int, error) {
 		return 0, err
 	}
 	message := p.in.data[start:end]
-	parents := p.parentCount(c)
+	parents := len(p.parents())
 	if parents > 1 && p.shown.Has(HasParents) || parents == 0 && h.showsParents {
-		p.setSubtree(c, message)
+		p.setSubtree(message)
 	}
 	if p.wantsMessage(message) {
 		p.scratch = appendUnindented(p.scratch[:0], message)
@@ -337,12 +337,12 @@ func appendUnindented(dst, message []byte) []byte {
 
 // setSubtree keeps the folder of a message's last git-subtree-dir trailer, or
 // else those of its tandem-parent-dir trailers. See [Log.ParentFolder].
-func (p *parser) setSubtree(c *Commit, message []byte) {
+func (p *parser) setSubtree(message []byte) {
 	if !bytes.Contains(message, []byte("-dir:")) { // A search for a rare first byte is far faster.
 		return
 	}
 	subtree := ""
-	byParent := make([]string, p.parentCount(c))
+	byParent := make([]string, len(p.parents()))
 	for line := range strings.Lines(string(message)) {
 		key, value, _ := strings.Cut(line, ":")
 		switch key {
@@ -359,10 +359,7 @@ func (p *parser) setSubtree(c *Commit, message []byte) {
 	if subtree == "" && slices.ContainsFunc(byParent, func(folder string) bool { return folder != "" }) {
 		subtree = strings.Join(byParent, "\x00")
 	}
-	if subtree != "" {
-		p.out.subtrees = append(p.out.subtrees, subtree)
-		c.Subtree = int32(len(p.out.subtrees))
-	}
+	p.header.subtree = subtree
 }
 
 func trailerFolder(value string) string {

@@ -195,7 +195,7 @@ func (h *lineHeader) endsList(in *scanner, pos int, first bool) bool {
 }
 
 func (h *lineHeader) parse(p *parser, c *Commit, start int) (int, error) {
-	if err := p.setLine(c, start); err != nil {
+	if err := p.setLine(start); err != nil {
 		return 0, err
 	}
 	if len(h.format.parts) == 0 {

@@ -125,7 +125,7 @@ func (h *sokratesHeader) parse(p *parser, c *Commit, pos int) (int, error) {
 	if !ok {
 		return 0, p.strayAt(pos)
 	}
-	if err := p.setLine(c, pos); err != nil {
+	if err := p.setLine(pos); err != nil {
 		return 0, err
 	}
 	var author []byte

@@ -42,7 +42,7 @@ func TestSokratesForms(t *testing.T) {
 func TestSokratesAuthors(t *testing.T) {
 	for line, want := range map[string]string{"@2 a b.c": " <(no author)@0a1b-2c3d>", "@1 a Ona&nbsp;Test": "Ona Test <ona@example.org>"} {
 		log := mustRead(t, sokratesHistory(line), "", Options{Authors: true})
-		if got := log.Authors.At(log.Commits[0].Author); got != want {
+		if got := log.Authors.At(log.Details(&log.Commits[0]).Author); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}

@@ -21,7 +21,8 @@ type Log struct {
 	// Abbreviated is set if ids that must be compared are of several widths.
 	Abbreviated bool
 
-	parents  []int32
+	details  []Details
+	parents  []int32 // Each commit's follow their count.
 	changes  []Change
 	size     int // How many of the changes are still in a commit's listing.
 	dump     *openDump
@@ -46,7 +47,20 @@ type knownNames struct {
 
 // Parents returns the numbers of the parents that a commit's header names.
 // Without [HasParents] only merges that list files have theirs, abbreviated.
-func (l *Log) Parents(c *Commit) []int32 { return l.parents[c.parents.from:c.parents.to] }
+func (l *Log) Parents(c *Commit) []int32 {
+	if c.parents == 0 {
+		return nil
+	}
+	return l.parents[c.parents:][:l.parents[c.parents-1]]
+}
+
+// Details returns the rest of a commit's header.
+func (l *Log) Details(c *Commit) Details {
+	if c.details == 0 {
+		return Details{}
+	}
+	return l.details[c.details-1]
+}
 
 // Changes returns a commit's listing, which the caller may rewrite.
 func (l *Log) Changes(c *Commit) []Change { return l.changes[c.changes.from:c.changes.to] }
@@ -114,8 +128,10 @@ func (l *Log) Append(b *Block) error {
 	width := len(l.IDs.At(0))
 	l.Abbreviated = l.Abbreviated || p.narrowestID != width || p.widestID != width
 
+	first := len(l.Commits)
+	l.Commits = append(l.Commits, p.commits...)
 	for i := range p.commits {
-		l.appendCommit(p, i)
+		l.adopt(&l.Commits[first+i], p, i)
 	}
 	for i, path := range p.paths.numbers {
 		l.changes = append(l.changes, NewChange(path, p.kinds[i]))
@@ -145,29 +161,35 @@ func (l *Log) addNames(p *parsed) {
 	})
 }
 
-// appendCommit adds a commit of a block whose changes are about to be appended.
-func (l *Log) appendCommit(p *parsed, i int) {
-	l.Commits = append(l.Commits, p.commits[i])
-	c := &l.Commits[len(l.Commits)-1]
-	own := int(c.parents.from)
-	end := int(c.parents.to)
-
-	c.ID = p.ids.numbers[own]
-	if p.ids.missing[own].name == "" {
-		c.ID = NoID
+// adopt completes the copy of a block's i-th commit, whose changes are about to be appended.
+func (l *Log) adopt(c *Commit, p *parsed, i int) {
+	h := &p.headers[i]
+	c.ID = NoID
+	if p.ids.missing[h.ids.from].name != "" {
+		c.ID = p.ids.numbers[h.ids.from]
 	}
-	c.Author = p.authors.numberOrZero(i)
-	c.Ticket = p.tickets.numberOrZero(i)
-	c.Subject = p.subjects.numberOrZero(i)
-	if c.Subtree > 0 {
-		c.Subtree, _ = l.Subtrees.Add(p.subtrees[c.Subtree-1])
+	if parents := p.ids.numbers[h.ids.from+1 : h.ids.to]; len(parents) > 0 {
+		l.parents = append(l.parents, int32(len(parents)))
+		c.parents = uint32(len(l.parents))
+		l.parents = append(l.parents, parents...)
 	}
-
-	c.parents.from = uint32(len(l.parents))
-	l.parents = append(l.parents, p.ids.numbers[own+1:end]...)
-	c.parents.to = uint32(len(l.parents))
 	c.changes.from += uint32(len(l.changes))
 	c.changes.to += uint32(len(l.changes))
+
+	details := Details{
+		Author:    p.authors.numberOrZero(i),
+		Ticket:    p.tickets.numberOrZero(i),
+		Subject:   p.subjects.numberOrZero(i),
+		AuthorDay: h.authorDay,
+		Line:      h.line,
+	}
+	if h.subtree != "" {
+		details.Subtree, _ = l.Subtrees.Add(h.subtree)
+	}
+	if details != (Details{}) {
+		l.details = append(l.details, details)
+		c.details = uint32(len(l.details))
+	}
 }
 
 // Finish ends a dump after its last block, and returns what its commits show.
@@ -250,7 +272,10 @@ func (l *Log) makeRoom(p *parsed, progress float64) {
 		growth = min(max(margin/progress, least), most)
 	}
 	l.Commits = withRoom(l.Commits, len(p.commits), growth)
-	l.parents = withRoom(l.parents, len(p.ids.numbers)-len(p.commits), growth)
+	l.details = withRoom(l.details, len(p.authors.numbers), growth)
+	if len(p.ids.numbers) > len(p.commits) {
+		l.parents = withRoom(l.parents, len(p.ids.numbers), growth)
+	}
 	l.changes = withRoom(l.changes, len(p.kinds), growth)
 	if l.IDs.Len()+len(p.ids.numbers) > cap(l.IDs.places) {
 		l.IDs.resize(int(growth*float64(l.IDs.Len()+len(p.commits))) + len(p.ids.numbers))

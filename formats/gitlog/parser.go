@@ -21,7 +21,7 @@ const (
 // Options says what [Log.Parse] keeps beyond ids, dates and paths.
 type Options struct {
 	Date Date
-	// Authors keeps each author as "name <e-mail>", and [Commit.AuthorDay].
+	// Authors keeps each author as "name <e-mail>", and [Details.AuthorDay].
 	Authors bool
 	// Subjects keeps the first paragraph of each message, as one line.
 	Subjects bool
@@ -38,6 +38,7 @@ type Options struct {
 // extents are ranges of its own arrays.
 type parsed struct {
 	commits []Commit
+	headers []parsedHeader // One for each commit.
 	fields  Fields
 	// ids has each commit's own, which may be empty, and then its parents'.
 	ids mentions
@@ -48,16 +49,23 @@ type parsed struct {
 	kinds []Kind
 	// These have one name for each commit, or none if they are not wanted.
 	authors, tickets, subjects mentions
-	subtrees                   []string // A commit's Subtree counts these from 1.
 	arrows                     []arrowEntry
 	// oddPaths is set if a path that is new to the log is one that git would never print bare.
 	oddPaths bool
+}
+
+// A parsedHeader is what a header says that a [Commit] has no room for.
+type parsedHeader struct {
+	ids             extent
+	subtree         string
+	authorDay, line int32
 }
 
 // emptied returns a value without commits that reuses the memory of p.
 func (p *parsed) emptied() parsed {
 	return parsed{
 		commits:     p.commits[:0],
+		headers:     p.headers[:0],
 		fields:      NoCommits,
 		ids:         p.ids.emptied(),
 		narrowestID: sha256ID,
@@ -79,8 +87,9 @@ type parser struct {
 	strict  bool
 	message *filter // For opts.Message.
 
-	shown   Fields // What the commit at hand shows.
-	scratch []byte // Holds the message at hand.
+	header  *parsedHeader // That of the commit at hand.
+	shown   Fields        // What the commit at hand shows.
+	scratch []byte        // Holds the message at hand.
 	// countedLines is how many lines of the block end before countedTo.
 	countedLines, countedTo int
 }
@@ -122,7 +131,9 @@ func (p *parser) parseCommit(pos int) (int, error) {
 	}
 	out.commits = append(out.commits, Commit{})
 	c := &out.commits[len(out.commits)-1]
-	c.parents.from = uint32(out.ids.len())
+	out.headers = append(out.headers, parsedHeader{})
+	p.header = &out.headers[len(out.headers)-1]
+	p.header.ids.from = uint32(out.ids.len())
 	c.changes.from = uint32(out.paths.len())
 	p.shown = 0
 	arrows := len(out.arrows)
@@ -133,15 +144,15 @@ func (p *parser) parseCommit(pos int) (int, error) {
 	}
 
 	c.changes.to = uint32(out.paths.len())
-	c.Merge = p.parentCount(c) > 1
+	c.Merge = len(p.parents()) > 1
 	out.fields = out.fields.Join(p.shown)
 
 	// The parents on a "Merge:" line matter only if the merge lists files.
 	if !p.shown.Has(HasParents) && c.Empty() && len(out.arrows) == arrows {
-		out.ids.truncate(int(c.parents.from) + 1)
+		p.dropParents()
 	}
-	c.parents.to = uint32(out.ids.len())
-	for _, id := range out.ids.texts[c.parents.from:] {
+	p.header.ids.to = uint32(out.ids.len())
+	for _, id := range out.ids.texts[p.header.ids.from:] {
 		out.narrowestID = min(out.narrowestID, len(id))
 		out.widestID = max(out.widestID, len(id))
 	}
@@ -161,8 +172,10 @@ func (p *parser) addParents(list []byte) (rest []byte) {
 	}
 }
 
-// parentCount returns how many parents the commit at hand has so far.
-func (p *parser) parentCount(c *Commit) int { return p.out.ids.len() - int(c.parents.from) - 1 }
+// parents returns those that the commit at hand has so far.
+func (p *parser) parents() []string { return p.out.ids.texts[p.header.ids.from+1:] }
+
+func (p *parser) dropParents() { p.out.ids.truncate(int(p.header.ids.from) + 1) }
 
 func (p *parser) setAuthor(name, email []byte) {
 	if p.opts.Authors {
@@ -207,7 +220,7 @@ func (p *parser) setDates(c *Commit, author, committer []byte) {
 	if own, exact := readDate(author); exact {
 		d = own
 	}
-	c.AuthorDay = d.localDay()
+	p.header.authorDay = d.localDay()
 }
 
 // readDate reports false for a date that is missing or in an inexact style. It takes
@@ -243,13 +256,13 @@ func (p *parser) setMessage(c *Commit, message []byte) {
 	}
 }
 
-// setLine notes that a commit's one-line header is at pos.
-func (p *parser) setLine(c *Commit, pos int) error {
+// setLine notes that the one-line header of the commit at hand is at pos.
+func (p *parser) setLine(pos int) error {
 	line := p.lineAt(pos)
 	if line > math.MaxInt32 {
 		return overLimit("lines", math.MaxInt32)
 	}
-	c.Line = int32(line)
+	p.header.line = int32(line)
 	return nil
 }
 

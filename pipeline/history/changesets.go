@@ -90,7 +90,7 @@ func (h *History) joined(by string, maxFiles int) *History {
 	numbers := map[changesetKey]int32{}
 	for i := range slices.Backward(commits) {
 		c := &commits[i]
-		key := c.key(by)
+		key := h.keyOf(c, by)
 		if number, known := numbers[key]; known {
 			c.changeset = number
 		} else if key.text != none {
@@ -124,12 +124,12 @@ type changesetKey struct {
 	day  Day
 }
 
-func (c *commit) key(by string) changesetKey {
+func (h *History) keyOf(c *commit, by string) changesetKey {
 	switch by {
 	case byMerge:
 		return changesetKey{text: c.merge}
 	case byAuthorDay:
-		return changesetKey{text: c.address, day: c.authorDay}
+		return changesetKey{text: h.detailsOf(c).address, day: h.detailsOf(c).authorDay}
 	}
-	return changesetKey{text: c.ticket}
+	return changesetKey{text: h.detailsOf(c).ticket}
 }

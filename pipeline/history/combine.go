@@ -96,9 +96,11 @@ func (h *History) prepend(name string, repo int32, member *History, texts *gitlo
 		c.from += firstChange
 		c.to += firstChange
 		c.changeset += firstChangeset
-		for _, text := range [...]*int32{&c.id, &c.merge, &c.ticket, &c.author, &c.subject, &c.address} {
+		d := *member.detailsOf(&c)
+		for _, text := range [...]*int32{&c.id, &c.merge, &d.ticket, &d.author, &d.subject, &d.address} {
 			*text = intern(texts, member.text(*text))
 		}
+		c.details = h.addDetails(d)
 		h.commits = append(h.commits, c)
 	}
 	for _, r := range member.renames {

@@ -12,7 +12,7 @@ import (
 // paths that some commit changed, under names that are valid UTF-8, and numbers
 // the files in the order of those.
 func (h *History) finished(spans []Span, asOf Day) *History {
-	done := &History{texts: h.texts, renames: h.sortedRenames(), spans: spans, asOf: asOf, facts: h.facts}
+	done := &History{texts: h.texts, details: h.details, renames: h.sortedRenames(), spans: spans, asOf: asOf, facts: h.facts}
 	numbers := done.takeFiles(h)
 	done.takeCommits(h, numbers)
 	counts := &done.facts.Counts

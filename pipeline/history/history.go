@@ -31,6 +31,7 @@ type History struct {
 	// commits is newest first, with the commits of a changeset together.
 	commits []commit
 	changes []change // It may have gaps, where a rule left a commit out.
+	details []details
 	files   []file
 	// paths starts with the files' own names, in their order. In a finished
 	// history, the other names that they had at the time follow.
@@ -53,12 +54,20 @@ type commit struct {
 	from, to  int32 // In History.changes.
 	day       Day
 	changeset int32
+	id, merge int32 // In History.texts, or none.
+	details   int32 // In History.details, or none.
+}
+
+// details are what a commit has only under some rules.
+type details struct {
 	// These are in History.texts, or none.
-	id, merge, ticket, author, subject int32
+	ticket, author, subject int32
 	// The author's address and own day join commits, and are never shown.
 	address   int32
 	authorDay Day
 }
+
+var noDetails = details{ticket: none, author: none, subject: none, address: none}
 
 const none = -1
 
@@ -192,9 +201,10 @@ func (h *History) Len() int { return len(h.commits) }
 // where it was merged.
 func (h *History) Commit(i int) Commit {
 	c := &h.commits[i]
+	d := h.detailsOf(c)
 	return Commit{
 		ID: h.text(c.id), Day: c.day, Changeset: c.changeset, Merge: h.text(c.merge),
-		Ticket: h.text(c.ticket), Author: h.text(c.author), Subject: h.text(c.subject),
+		Ticket: h.text(d.ticket), Author: h.text(d.author), Subject: h.text(d.subject),
 	}
 }
 
@@ -210,6 +220,22 @@ func (h *History) Changes(i int) iter.Seq[Change] {
 }
 
 func (h *History) changesOf(c *commit) []change { return h.changes[c.from:c.to] }
+
+func (h *History) detailsOf(c *commit) *details {
+	if c.details == none {
+		return &noDetails
+	}
+	return &h.details[c.details]
+}
+
+// addDetails returns the number by which a commit refers to its details.
+func (h *History) addDetails(d details) int32 {
+	if d == noDetails {
+		return none
+	}
+	h.details = append(h.details, d)
+	return int32(len(h.details) - 1)
+}
 
 func (h *History) text(number int32) string {
 	if number == none {

@@ -46,8 +46,11 @@ func selectCommits(src *source, files *fileMap, in Inputs, rules *compiledRules)
 			b.drop()
 			continue
 		}
-		c := b.keep(commit{changeset: int32(len(order) - 1 - i)})
+		c := b.keep(commit{changeset: int32(len(order) - 1 - i), details: none})
 		d.describe(c, number)
+		if d.wantsDetails {
+			c.details = h.addDetails(d.detailsOf(number))
+		}
 	}
 	h.commits = b.commits
 	h.changes = b.changes
@@ -102,6 +105,7 @@ func newDraft(src *source, texts *gitlog.Names, files *fileMap, in Inputs, rules
 func (s *selector) reasonAgainst(c *gitlog.Commit, left *manifest.LeftOut) *int {
 	fields := s.graph.Fields
 	day := Day(c.Day())
+	author := s.verdicts[s.graph.Log.Details(c).Author]
 	switch {
 	case c.Grafted:
 		return &left.Grafted
@@ -113,9 +117,9 @@ func (s *selector) reasonAgainst(c *gitlog.Commit, left *manifest.LeftOut) *int 
 		return &left.Roots
 	case fields.Has(gitlog.HasDate) && (day < s.rules.firstDay || day > s.rules.lastDay):
 		return &left.Dates
-	case s.verdicts[c.Author] == excluded:
+	case author == excluded:
 		return &left.Authors
-	case s.verdicts[c.Author] == isBot:
+	case author == isBot:
 		return &left.Bots
 	case len(s.ignored) > 0 && s.ignored.has(s.graph.Log.IDs.At(c.ID)):
 		return &left.Ignored
@@ -209,9 +213,9 @@ func (s idSet) has(id string) bool {
 
 // A describer gives the commits of a graph the texts of a history.
 type describer struct {
-	graph    *graph.Graph
-	dated    bool
-	landings []int32
+	graph               *graph.Graph
+	dated, wantsDetails bool
+	landings            []int32
 	// These turn the log's numbers into the history's. Each is nil if it is not wanted.
 	tickets, authors, subjects, addresses []int32
 }
@@ -230,33 +234,40 @@ func newDescriber(texts *gitlog.Names, g *graph.Graph, rules *compiledRules) *de
 	asUTF8 := func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 	return &describer{
 		graph: g, dated: g.Fields.Has(gitlog.HasDate), landings: g.Landings(),
-		tickets:   internAll(rules.Ticket != "", &g.Log.Tickets, gitlog.Printable),
-		authors:   internAll(rules.Details && g.Fields.Has(gitlog.HasAuthor), &g.Log.Authors, asUTF8),
-		subjects:  internAll(rules.Details, &g.Log.Subjects, asUTF8),
-		addresses: internAll(rules.changeset() == byAuthorDay, &g.Log.Authors, address),
+		wantsDetails: rules.Ticket != "" || rules.Details || rules.changeset() == byAuthorDay,
+		tickets:      internAll(rules.Ticket != "", &g.Log.Tickets, gitlog.Printable),
+		authors:      internAll(rules.Details && g.Fields.Has(gitlog.HasAuthor), &g.Log.Authors, asUTF8),
+		subjects:     internAll(rules.Details, &g.Log.Subjects, asUTF8),
+		addresses:    internAll(rules.changeset() == byAuthorDay, &g.Log.Authors, address),
 	}
 }
 
-// describe fills in the texts and days of c from one of the graph's commits.
+// describe fills in the ids and the day of c from one of the graph's commits.
 func (d *describer) describe(c *commit, number int32) {
-	lookUp := func(numbers []int32, i int32) int32 {
-		if numbers == nil {
-			return none
-		}
-		return numbers[i]
-	}
 	listed := &d.graph.Commits[number]
 	c.id = listed.ID
 	c.merge = none
 	if landing := d.landings[number]; landing != graph.None {
 		c.merge = d.graph.Commits[landing].ID
 	}
-	c.ticket = lookUp(d.tickets, listed.Ticket)
-	c.author = lookUp(d.authors, listed.Author)
-	c.subject = lookUp(d.subjects, listed.Subject)
-	c.address = lookUp(d.addresses, listed.Author)
-	c.authorDay = Day(listed.AuthorDay)
 	if d.dated {
 		c.day = Day(listed.Day())
+	}
+}
+
+func (d *describer) detailsOf(number int32) details {
+	lookUp := func(numbers []int32, i int32) int32 {
+		if numbers == nil {
+			return none
+		}
+		return numbers[i]
+	}
+	listed := d.graph.Log.Details(&d.graph.Commits[number])
+	return details{
+		ticket:    lookUp(d.tickets, listed.Ticket),
+		author:    lookUp(d.authors, listed.Author),
+		subject:   lookUp(d.subjects, listed.Subject),
+		address:   lookUp(d.addresses, listed.Author),
+		authorDay: Day(listed.AuthorDay),
 	}
 }

@@ -144,10 +144,7 @@ func (h *History) addChange(id, changeset int32, day Day, changed change) {
 			return
 		}
 	}
-	h.commits = append(h.commits, commit{
-		from: end, to: end + 1, day: day, changeset: changeset,
-		id: id, merge: none, ticket: none, author: none, subject: none, address: none,
-	})
+	h.commits = append(h.commits, commit{from: end, to: end + 1, day: day, changeset: changeset, id: id, merge: none, details: none})
 }
 
 // readCommits completes the commits that readChanges found, which are in the same order.
@@ -166,9 +163,11 @@ func (h *History) readCommits(ctx context.Context, r *parquet.Reader, texts *sto
 				continue
 			}
 			c := &rest[0]
-			for i, text := range [...]*int32{&c.merge, &c.ticket, &c.author, &c.subject} {
+			d := noDetails
+			for i, text := range [...]*int32{&c.merge, &d.ticket, &d.author, &d.subject} {
 				*text = textNumber(firsts[i], columns[i].Values[row])
 			}
+			c.details = h.addDetails(d)
 			rest = rest[1:]
 		}
 		return nil

@@ -144,9 +144,9 @@ func (t *Tables) Commits() table.Table {
 			columns := []commitColumn{
 				{column: t.repoColumn(), indexes: make([]int32, len(g.commits))}, g.id, g.changeset, g.day,
 				h.idColumn("merge", g.values(func(c *commit) int32 { return c.merge })),
-				h.textColumn("ticket", g.values(func(c *commit) int32 { return c.ticket })),
-				h.textColumn("author", g.values(func(c *commit) int32 { return c.author })),
-				h.textColumn("subject", g.values(func(c *commit) int32 { return c.subject })),
+				h.textColumn("ticket", g.values(func(c *commit) int32 { return h.detailsOf(c).ticket })),
+				h.textColumn("author", g.values(func(c *commit) int32 { return h.detailsOf(c).author })),
+				h.textColumn("subject", g.values(func(c *commit) int32 { return h.detailsOf(c).subject })),
 			}
 			var group table.Group
 			var batches []table.Batch

@@ -50,6 +50,9 @@ func New(ctx context.Context, h *history.History, opts Options) (*Counter, error
 			return nil, err
 		}
 		p := newPeriod(source, len(c.Periods), numbers)
+		if opts.Totals {
+			p.Totals = make([]Totals, len(p.Files))
+		}
 		p.apart = c.apartIn(p)
 		c.Periods = append(c.Periods, p)
 		days = append(days, p.Changesets.Days)

@@ -38,7 +38,7 @@ type Totals struct{ Partners, Coupling int64 }
 // for each of the history's files, which it leaves all zero.
 func newPeriod(source history.Period, number int, numbers []int32) *Period {
 	sets := source.Changesets
-	p := &Period{Name: source.Name, Number: number}
+	p := &Period{Name: source.Name, Number: number, Files: make([]int32, 0, min(len(numbers), len(sets.Members)))}
 	for _, file := range sets.Members {
 		if numbers[file] == 0 {
 			p.Files = append(p.Files, file)
@@ -56,7 +56,6 @@ func newPeriod(source history.Period, number int, numbers []int32) *Period {
 		days[i] = int32(day)
 	}
 	p.Changesets = pairs.Changesets{Width: len(p.Files), Members: sets.Members, Ends: sets.Ends, Days: days}
-	p.Totals = make([]Totals, len(p.Files))
 	p.summary = manifest.Period{Name: p.Name, Changesets: sets.Len(), Files: len(p.Files)}
 	return p
 }

@@ -58,7 +58,7 @@ func (g *Graph) add(commits []gitlog.Commit) error {
 		kept := &g.Commits[number]
 		if number >= first && g.contradicts(kept, c) {
 			return &gitlog.Error{
-				Line: int(max(kept.Line, c.Line)), Text: g.Log.IDs.At(c.ID), Fix: gitlog.Remake,
+				Line: int(max(g.Log.Details(kept).Line, g.Log.Details(c).Line)), Text: g.Log.IDs.At(c.ID), Fix: gitlog.Remake,
 				Cause: "this commit comes twice with different files, as from -m or from stray text",
 			}
 		}
@@ -73,7 +73,7 @@ func (g *Graph) add(commits []gitlog.Commit) error {
 // contradicts reports whether two one-line headers have one id and different
 // lists. Nothing then says which of them is the commit's own.
 func (g *Graph) contradicts(a, b *gitlog.Commit) bool {
-	oneLine := b.Line > 0
+	oneLine := g.Log.Details(b).Line > 0
 	return oneLine && !a.Grafted && !b.Grafted && !slices.Equal(g.Log.Changes(a), g.Log.Changes(b))
 }
 

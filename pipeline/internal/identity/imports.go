@@ -67,7 +67,7 @@ func findImports(g *graph.Graph) (imports []imported, importOf []int32) {
 	// A message may only quote a trailer, so an import never takes in the
 	// history that it was merged into, nor the head's own.
 	add := func(folder string, merge, tip int32) {
-		imports = append(imports, imported{folder, merge})
+		imports = append(imports, imported{folder: folder, merge: merge})
 		stack := []int32{tip}
 		for len(stack) > 0 {
 			next := stack[len(stack)-1]
@@ -81,8 +81,8 @@ func findImports(g *graph.Graph) (imports []imported, importOf []int32) {
 	}
 	for _, commit := range g.Order {
 		c := &g.Commits[commit]
-		if c.Subtree != 0 && len(g.Parents(commit)) == 0 {
-			add(g.Log.Subtrees.At(c.Subtree), graph.None, commit)
+		if subtree := g.Log.Details(c).Subtree; subtree != 0 && len(g.Parents(commit)) == 0 {
+			add(g.Log.Subtrees.At(subtree), graph.None, commit)
 		}
 		for i, parent := range g.Parents(commit) {
 			if folder := g.Log.ParentFolder(c, i); folder != "" {

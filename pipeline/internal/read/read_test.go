@@ -33,8 +33,9 @@ func describe(dump []byte, pretty *gitlog.Pretty, blockSize, workers int) string
 	var b strings.Builder
 	fmt.Fprintln(&b, log.Dumps[0].Fields, log.Abbreviated, log.Size())
 	for _, c := range log.Commits {
-		fmt.Fprintln(&b, c.ID, c.Line, c.Time, c.AuthorDay, c.Merge, c.Grafted, c.Head, c.Matched, log.Parents(&c))
-		fmt.Fprintln(&b, log.Authors.At(c.Author), log.Tickets.At(c.Ticket), log.Subjects.At(c.Subject), log.Subtrees.At(c.Subtree))
+		d := log.Details(&c)
+		fmt.Fprintln(&b, c.ID, d.Line, c.Time, d.AuthorDay, c.Merge, c.Grafted, c.Head, c.Matched, log.Parents(&c))
+		fmt.Fprintln(&b, log.Authors.At(d.Author), log.Tickets.At(d.Ticket), log.Subjects.At(d.Subject), log.Subtrees.At(d.Subtree))
 		for _, change := range log.Changes(&c) {
 			fmt.Fprintf(&b, " %d %q\n", change.Kind(), log.Paths.At(change.Path()))
 		}

@@ -44,13 +44,41 @@ type ranking struct {
 	lastScore uint64
 }
 
-// A bucket holds the rows of one score.
+// A bucket holds the rows of one score. It keeps them in chunks, and so need not copy them as it grows.
 type bucket struct {
-	score uint64
-	// sealed has earlier rows that will never be cut or sorted. Not copying them
-	// as the bucket grows halves the memory of an unlimited ranking.
-	sealed [][]row
-	rows   []row
+	score  uint64
+	sealed [][]row // The chunks that are full.
+	open   []row
+	size   int
+}
+
+func (b *bucket) add(r row) {
+	const smallestChunk, largestChunk = 32, 1 << 10
+	if n := len(b.open); n == cap(b.open) && n >= smallestChunk {
+		b.sealed = append(b.sealed, b.open)
+		b.open = make([]row, 0, min(b.size, largestChunk))
+	}
+	b.open = append(b.open, r)
+	b.size++
+}
+
+// keep leaves the first n rows in the order of tie, or as they arrived if that is nil. It returns the last of them.
+func (b *bucket) keep(n int, tie func(a, b row) int) row {
+	if tie != nil {
+		if len(b.sealed) > 0 {
+			b.open = slices.Concat(append(b.sealed, b.open)...)
+			b.sealed = nil
+		}
+		slices.SortFunc(b.open, tie)
+	}
+	for b.size-len(b.open) >= n {
+		b.size -= len(b.open)
+		b.open = b.sealed[len(b.sealed)-1]
+		b.sealed = b.sealed[:len(b.sealed)-1]
+	}
+	b.open = b.open[:len(b.open)-(b.size-n)]
+	b.size = n
+	return b.open[len(b.open)-1]
 }
 
 func newRanking(file textFile, top int) *ranking {
@@ -59,16 +87,18 @@ func newRanking(file textFile, top int) *ranking {
 
 func (r *ranking) add(m *pairs.Map) {
 	hopeless := r.hopeless()
-	first := 0
-	for i, same := range m.Same {
-		if same <= hopeless {
+	for i := range m.Ends {
+		first := m.First + int32(i)
+		if r.file.period.Commits[first] <= hopeless { // A file shares no more changesets than it has.
 			continue
 		}
-		for int32(i) >= m.Ends[first] {
-			first++
+		from, to := m.Row(i)
+		for k, same := range m.Same[from:to] {
+			if same > hopeless {
+				r.offer(row{first: first, second: m.Second[int(from)+k], same: same})
+				hopeless = r.hopeless()
+			}
 		}
-		r.offer(row{first: m.First + int32(first), second: m.Second[i], same: same})
-		hopeless = r.hopeless()
 	}
 }
 
@@ -92,17 +122,7 @@ func (r *ranking) offer(candidate row) {
 	if r.full && !r.beatsLast(candidate, score) || o.keep != nil && !o.keep(candidate) {
 		return
 	}
-	b := r.bucketOf(score)
-	const sealAt = 1 << 14
-	switch n := len(b.rows); {
-	case n < cap(b.rows):
-	case n >= sealAt && r.top == 0 && o.tie == nil:
-		b.sealed = append(b.sealed, b.rows)
-		b.rows = make([]row, 0, n)
-	default:
-		b.rows = slices.Grow(b.rows, n)
-	}
-	b.rows = append(b.rows, candidate)
+	r.bucketOf(score).add(candidate)
 	r.size++
 	if r.top > 0 && r.size/2 >= r.top {
 		r.cut()
@@ -135,20 +155,12 @@ func (r *ranking) cut() {
 			delete(r.buckets, score)
 			continue
 		}
-		if len(b.rows) >= room {
-			r.sort(b.rows)
-			b.rows = b.rows[:room]
+		if b.size >= room {
 			r.full = true
-			r.last = b.rows[room-1]
+			r.last = b.keep(room, r.file.order.tie)
 			r.lastScore = score
 		}
-		r.size += len(b.rows)
-	}
-}
-
-func (r *ranking) sort(rows []row) {
-	if tie := r.file.order.tie; tie != nil {
-		slices.SortFunc(rows, tie)
+		r.size += b.size
 	}
 }
 
@@ -168,8 +180,8 @@ func (r *ranking) rows(yield func(row) bool) {
 		r.cut()
 	}
 	for _, b := range r.bestFirst() {
-		r.sort(b.rows)
-		for _, rows := range append(b.sealed, b.rows) {
+		b.keep(b.size, r.file.order.tie)
+		for _, rows := range append(b.sealed, b.open) {
 			for _, best := range rows {
 				if !yield(best) {
 					return
