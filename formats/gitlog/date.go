@@ -117,17 +117,23 @@ func clockAt(b []byte, at int) int64 {
 }
 
 func monthAt(b []byte, at int) int64 {
-	const months = "JanFebMarAprMayJunJulAugSepOctNovDec"
 	if at+3 > len(b) {
 		return absent
 	}
-	for i := 0; i < len(months); i += 3 {
-		if string(b[at:at+3]) == months[i:i+3] {
-			return int64(i/3 + 1)
+	for i, name := range monthNames {
+		if name == [3]byte(b[at:]) {
+			return int64(i + 1)
 		}
 	}
 	return absent
 }
+
+var monthNames = func() (names [12][3]byte) {
+	for i := range names {
+		copy(names[i][:], (time.January + time.Month(i)).String())
+	}
+	return names
+}()
 
 // zoneAt reads " +0100", "+01:00" or "Z". Without one it returns 0 and at.
 func zoneAt(b []byte, at int) (seconds int64, end int) {

@@ -112,12 +112,16 @@ func (s *scanner) skipBlanks(pos int) int {
 
 // skipIndented returns the start of the first line after pos that does not begin with a space.
 func (s *scanner) skipIndented(pos int) int {
+	const emptyLine = indent + "\n" // A quarter of the lines of messages, which need no search.
 	for {
 		end := bytes.IndexByte(s.data[pos:], '\n')
 		if end < 0 {
 			return len(s.data)
 		}
 		pos += end + 1
+		if s.has(pos, emptyLine) {
+			pos += len(emptyLine)
+		}
 		if s.atEnd(pos) || s.data[pos] != ' ' {
 			return pos
 		}

@@ -28,9 +28,8 @@ type Text struct {
 // Rank says what puts a row first.
 type Rank string
 
-// The choices of [Rank].
+// The choices of [Rank]. Without one, the style decides.
 const (
-	ByStyle      Rank = ""
 	BySame       Rank = "same"
 	ByConfidence Rank = "confidence"
 	ByWilson     Rank = "wilson"
