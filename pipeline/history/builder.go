@@ -41,3 +41,16 @@ func (b *builder) keep(c commit) *commit {
 
 // drop forgets the commit at hand.
 func (b *builder) drop() { b.changes = b.changes[:b.start] }
+
+// only returns the history of some of its commits, in a new order.
+func (h *History) only(commits []commit) *History {
+	b := newBuilder(0, len(commits), len(h.changes))
+	for _, c := range commits {
+		b.changes = append(b.changes, h.changesOf(&c)...)
+		b.keep(c)
+	}
+	part := *h
+	part.commits = b.commits
+	part.changes = b.changes
+	return &part
+}

@@ -99,8 +99,7 @@ func (h *History) joined(by string, maxFiles int) *History {
 	}
 	slices.SortStableFunc(commits, func(a, b commit) int { return cmp.Compare(b.changeset, a.changeset) })
 
-	joined := *h
-	joined.commits = make([]commit, 0, len(commits))
+	kept := make([]commit, 0, len(commits))
 	files := newBuilder(len(h.files), 0, 0)
 	for _, set := range byChangeset(commits) {
 		for i := range set {
@@ -108,14 +107,14 @@ func (h *History) joined(by string, maxFiles int) *History {
 				files.add(c)
 			}
 		}
-		if maxFiles > 0 && files.size() > maxFiles {
-			joined.facts.Counts.LeftOut.Changeset += len(set)
-		} else {
-			joined.commits = append(joined.commits, set...)
+		if maxFiles == 0 || files.size() <= maxFiles {
+			kept = append(kept, set...)
 		}
 		files.drop()
 	}
-	return &joined
+	joined := h.only(kept)
+	joined.facts.Counts.LeftOut.Changeset += len(commits) - len(kept)
+	return joined
 }
 
 // A changesetKey is what joins commits. A commit whose text is none stands alone.

@@ -75,10 +75,8 @@ func (h *History) takeCommits(draft *History, numbers []int32) {
 // usedFiles returns the files that some commit changed, in the order of their numbers.
 func (h *History) usedFiles() []int32 {
 	isUsed := make([]bool, len(h.files))
-	for i := range h.commits {
-		for _, c := range h.changesOf(&h.commits[i]) {
-			isUsed[c.file] = true
-		}
+	for _, c := range h.changes {
+		isUsed[c.file] = true
 	}
 	used := make([]int32, 0, len(h.files))
 	for number, yes := range isUsed {

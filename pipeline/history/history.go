@@ -30,7 +30,7 @@ import (
 type History struct {
 	// commits is newest first, with the commits of a changeset together.
 	commits []commit
-	changes []change // It may have gaps, where a rule left a commit out.
+	changes []change
 	details []details
 	files   []file
 	// paths starts with the files' own names, in their order. In a finished

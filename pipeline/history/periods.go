@@ -85,16 +85,15 @@ func (h *History) within(spans []Span, asOf Day) *History {
 		}
 		widest = max(widest, days)
 	}
-	recent := *h
-	recent.commits = nil
+	var kept []commit
 	for _, commits := range byChangeset(h.commits) {
 		if day := lastDay(commits); asOf-Day(widest) <= day && day <= asOf {
-			recent.commits = append(recent.commits, commits...)
-		} else {
-			recent.facts.Counts.LeftOut.Dates += len(commits)
+			kept = append(kept, commits...)
 		}
 	}
-	return &recent
+	recent := h.only(kept)
+	recent.facts.Counts.LeftOut.Dates += len(h.commits) - len(kept)
+	return recent
 }
 
 // A Period is the changesets of some days.
@@ -139,7 +138,7 @@ func (h *History) Periods() []Period {
 	}
 	var sorted []Period
 	for _, name := range slices.Sorted(maps.Keys(periods)) {
-		sorted = append(sorted, Period{name, periods[name]})
+		sorted = append(sorted, Period{Name: name, Changesets: periods[name]})
 	}
 	return sorted
 }

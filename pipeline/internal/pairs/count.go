@@ -9,12 +9,14 @@ import (
 // Count sets m to one shard's partial map of a band. Any shards and bands may be
 // counted at the same time.
 func (p *Plan) Count(m *Map, band Band, shard int) {
-	s, members := &p.shards[shard], p.sets.Members
+	s := &p.shards[shard]
+	members := p.sets.Members
 	r := rows.Get().(*row)
 	r.widen(p.sets.Width)
 	m.reset(band)
 	for file := band.from; file < band.to; file++ {
-		switch tails := s.tailsOf(file); len(tails) {
+		tails := s.tailsOf(file)
+		switch len(tails) {
 		case 0:
 		case 1: // As for most files of large commits, the row is there already.
 			m.appendOnce(members[tails[0].from:tails[0].to], tails[0].day)
@@ -63,7 +65,7 @@ var rows = sync.Pool{New: func() any { return new(row) }}
 func (r *row) widen(width int) {
 	words := width/64 + 1
 	if cap(r.marks) < words {
-		*r = row{make([]cell, words*64), make([]uint64, words), make([]byte, words)}
+		*r = row{cells: make([]cell, words*64), marks: make([]uint64, words), dirty: make([]byte, words)}
 	}
 	r.dirty = r.dirty[:words]
 }
@@ -72,7 +74,9 @@ func (r *row) widen(width int) {
 //
 //go:noinline
 func (r *row) add(files []int32, day int32) {
-	cells, marks, dirty := r.cells, r.marks[:len(r.dirty)], r.dirty
+	cells := r.cells
+	dirty := r.dirty
+	marks := r.marks[:len(dirty)]
 	for _, number := range files {
 		file := uint(uint32(number))
 		c := &cells[file]
@@ -87,7 +91,10 @@ func (r *row) add(files []int32, day int32) {
 func (r *row) drain(m *Map, first int32) {
 	n := m.Len()
 	m.resize(cap(m.Second))
-	cells, second, same, last := r.cells, m.Second, m.Same[:len(m.Second)], m.Last[:len(m.Second)]
+	cells := r.cells
+	second := m.Second
+	same := m.Same[:len(second)]
+	last := m.Last[:len(second)]
 	for word := int(first >> 6); word < len(r.dirty); word++ {
 		if r.dirty[word] == 0 {
 			skip := bytes.IndexByte(r.dirty[word:], 1)
@@ -98,11 +105,15 @@ func (r *row) drain(m *Map, first int32) {
 		}
 		for marks := r.marks[word]; marks != 0; marks &= marks - 1 {
 			file := word<<6 + bits.TrailingZeros64(marks)
-			second[n], same[n], last[n] = int32(file), cells[file].same, cells[file].last
+			c := cells[file]
+			second[n] = int32(file)
+			same[n] = c.same
+			last[n] = c.last
 			cells[file] = cell{}
 			n++
 		}
-		r.marks[word], r.dirty[word] = 0, 0
+		r.marks[word] = 0
+		r.dirty[word] = 0
 	}
 	m.resize(n)
 }

@@ -7,7 +7,8 @@ import "slices"
 func Merge(partials []Map, spare *Map, band Band) *Map {
 	for step := 1; step < len(partials); step *= 2 {
 		for i := 0; i+step < len(partials); i += 2 * step {
-			a, b := &partials[i], &partials[i+step]
+			a := &partials[i]
+			b := &partials[i+step]
 			switch {
 			case b.Len() == 0:
 			case a.Len() == 0:
@@ -50,7 +51,9 @@ func (m *Map) sum(a, b *Map, band Band) {
 func (m *Map) interleave(a, b *Map, i, j, pairs int32) (nextA, nextB int32) {
 	from := m.Len()
 	m.resize(from + int(pairs))
-	second, same, last := m.Second[from:], m.Same[from:], m.Last[from:]
+	second := m.Second[from:]
+	same := m.Same[from:]
+	last := m.Last[from:]
 	for n := range second {
 		// Which side comes next is a coin toss, so this selects and does not branch.
 		var inA, inB int32

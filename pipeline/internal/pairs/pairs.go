@@ -60,29 +60,37 @@ func (m *Map) Row(i int) (from, to int32) { return start(m.Ends, i), m.Ends[i] }
 func (m *Map) reset(b Band) {
 	if cap(m.Second) < b.most {
 		size := b.most + b.most/4
-		m.Second, m.Same, m.Last = make([]int32, size), make([]int32, size), make([]int32, size)
+		m.Second = make([]int32, size)
+		m.Same = make([]int32, size)
+		m.Last = make([]int32, size)
 	}
 	m.First = b.from
 	m.Ends = m.Ends[:0]
 	m.resize(0)
 }
 
-func (m *Map) resize(n int) { m.Second, m.Same, m.Last = m.Second[:n], m.Same[:n], m.Last[:n] }
+func (m *Map) resize(n int) {
+	m.Second = m.Second[:n]
+	m.Same = m.Same[:n]
+	m.Last = m.Last[:n]
+}
 
 // Filter keeps the pairs for which keep is true, and returns how many went.
 func (m *Map) Filter(keep func(first, second, same int32) bool) (removed int) {
-	kept, from := 0, int32(0)
+	var kept, from int32
 	for row, to := range m.Ends {
 		for i := from; i < to; i++ {
 			if keep(m.First+int32(row), m.Second[i], m.Same[i]) {
-				m.Second[kept], m.Same[kept], m.Last[kept] = m.Second[i], m.Same[i], m.Last[i]
+				m.Second[kept] = m.Second[i]
+				m.Same[kept] = m.Same[i]
+				m.Last[kept] = m.Last[i]
 				kept++
 			}
 		}
-		m.Ends[row] = int32(kept)
+		m.Ends[row] = kept
 		from = to
 	}
-	removed = m.Len() - kept
-	m.resize(kept)
+	removed = m.Len() - int(kept)
+	m.resize(int(kept))
 	return removed
 }

@@ -65,31 +65,36 @@ func (p *Plan) Shards() int { return len(p.shards) }
 
 // Index prepares one shard for counting. Shards may be indexed at the same time.
 func (p *Plan) Index(number int) {
-	s, sets := &p.shards[number], p.sets
-	s.ends = make([]int32, sets.Width)
-	s.pairs = make([]int64, sets.Width)
-	for i := s.from; i < s.to; i++ {
-		files := sets.Files(i)
-		for _, file := range files[:len(files)-1] {
-			s.ends[file]++
-		}
+	s := &p.shards[number]
+	sets := p.sets
+	// A file has a tail in each changeset that it does not end.
+	ends := make([]int32, sets.Width)
+	for _, file := range sets.Members[start(sets.Ends, s.from):start(sets.Ends, s.to)] {
+		ends[file]++
+	}
+	for _, end := range sets.Ends[s.from:s.to] {
+		ends[sets.Members[end-1]]--
 	}
 	// Each file's end starts where its tails do, and moves on as they are filled in.
 	var total int32
-	for file, tails := range s.ends {
-		s.ends[file] = total
+	for file, tails := range ends {
+		ends[file] = total
 		total += tails
 	}
-	s.tails = make([]tail, total)
+	tails := make([]tail, total)
+	pairs := make([]int64, sets.Width)
 	for i := s.from; i < s.to; i++ {
 		end := sets.Ends[i]
 		for at := start(sets.Ends, i); at+1 < end; at++ {
 			file := sets.Members[at]
-			s.tails[s.ends[file]] = tail{at + 1, end, sets.Days[i]}
-			s.ends[file]++
-			s.pairs[file] += int64(end - at - 1)
+			tails[ends[file]] = tail{from: at + 1, to: end, day: sets.Days[i]}
+			ends[file]++
+			pairs[file] += int64(end - at - 1)
 		}
 	}
+	s.tails = tails
+	s.ends = ends
+	s.pairs = pairs
 }
 
 // Bands cuts the files into bands of about size pairs, once every shard is
