@@ -33,8 +33,8 @@ func (h *History) Tables(repo string) *Tables {
 }
 
 const (
-	// groupCommits is how many commits share a row group and its dictionaries.
-	// Their ids then take just under 8 MiB, which bounds a reader's memory.
+	// groupCommits is how many commits share a row group and its dictionaries, in
+	// most histories. Their ids then take just under 8 MiB of a reader's memory.
 	groupCommits = 180_000
 	// batchRows is about how many rows make a page.
 	batchRows = 1 << 14
@@ -56,8 +56,10 @@ type commitColumn struct {
 // commitGroups returns the groups, oldest first. There is at least one.
 func (h *History) commitGroups() []commitGroup {
 	var groups []commitGroup
-	for to := len(h.commits); to > 0 || groups == nil; to -= groupCommits {
-		g := commitGroup{commits: h.commits[max(0, to-groupCommits):to]}
+	// Each group repeats every path, so a history of many paths needs larger groups.
+	size := max(groupCommits, 2*len(h.paths))
+	for to := len(h.commits); to > 0 || groups == nil; to -= size {
+		g := commitGroup{commits: h.commits[max(0, to-size):to]}
 		g.id = h.idColumn("commit", g.values(func(c *commit) int32 { return c.id }))
 		g.changeset.indexes = g.values(func(c *commit) int32 { return c.changeset })
 		g.changeset.column = table.Column{Name: "changeset", Type: table.Int32, Dictionary: table.Index(g.changeset.indexes), Sorted: true}
