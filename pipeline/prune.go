@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -62,7 +61,7 @@ func (r *run) settleAbsent(ctx context.Context, stored storedFiles, jobs []*job)
 	var refusal error
 	if r.opts.Prune {
 		gone = prunable(absent)
-		if err := r.whyNotPrune(ctx, gone, len(stored), jobs); err != nil {
+		if err := r.whyNotPrune(gone, len(stored), jobs); err != nil {
 			refusal = &NotPrunedError{Err: err}
 		}
 	}
@@ -137,7 +136,7 @@ func prunable(absent []absentRepo) map[string]absentRepo {
 }
 
 // whyNotPrune returns an error if the repositories may only seem to be gone.
-func (r *run) whyNotPrune(ctx context.Context, gone map[string]absentRepo, total int, jobs []*job) error {
+func (r *run) whyNotPrune(gone map[string]absentRepo, total int, jobs []*job) error {
 	if len(gone) == 0 {
 		return nil
 	}
@@ -153,16 +152,16 @@ func (r *run) whyNotPrune(ctx context.Context, gone map[string]absentRepo, total
 	}
 	names := slices.Sorted(maps.Keys(gone))
 	for _, name := range names {
-		if err := r.whyNotGone(ctx, gone[name], jobs); err != nil {
+		if err := r.whyNotGone(gone[name]); err != nil {
 			return fmt.Errorf("nothing was pruned, as %s may not be gone: %w", name, err)
 		}
 	}
 	return prune.Check(names, total, r.opts.MaxPrune)
 }
 
-// whyNotGone returns an error if an absent repository's input still exists, or may
-// be out of reach. It looks where the name would put it, and where it last was.
-func (r *run) whyNotGone(ctx context.Context, repo absentRepo, jobs []*job) error {
+// whyNotGone returns an error if an absent repository's input may be out of
+// reach. It looks where the name would put it, and where it last was.
+func (r *run) whyNotGone(repo absentRepo) error {
 	name := gitlog.FromPrintable(repo.name)
 	for _, folder := range r.folders {
 		err := prune.WhyHidden(under(folder, name))
@@ -177,18 +176,11 @@ func (r *run) whyNotGone(ctx context.Context, repo absentRepo, jobs []*job) erro
 		return nil
 	}
 	for _, last := range dumpsOf(repo.manifest) {
-		dump := describe(ctx, last.Path, nil)
-		missing := errors.Is(dump.err, fs.ErrNotExist)
-		switch {
-		case missing && !isRemote(last.Path):
-			if err := prune.WhyHidden(last.Path); err != nil {
-				return err
-			}
-		case missing, r.opts.Force, dump.info.Stream:
-		case dump.err != nil:
-			return fmt.Errorf("%w; give --force to prune it all the same", dump.explain(dump.err))
-		case !isRead(dump, jobs):
-			return fmt.Errorf("its dump %s still exists: add it to the inputs, remove it, or give --force", last.Path)
+		if isRemote(last.Path) {
+			continue
+		}
+		if err := prune.WhyHidden(last.Path); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -204,29 +196,6 @@ func dumpsOf(m *manifest.Manifest) []manifest.File {
 		}
 	}
 	return dumps
-}
-
-// isRead reports whether any job reads a dump, which then has only changed its repository's name.
-func isRead(dump *source, jobs []*job) bool {
-	file, _ := os.Stat(dump.address) // It is nil for an object, which has only one address.
-	isSame := func(s *source) bool {
-		if s.address == dump.address {
-			return true
-		}
-		if s.info.Size != dump.info.Size {
-			return false
-		}
-		other, _ := os.Stat(s.address)
-		return os.SameFile(file, other)
-	}
-	for _, j := range jobs {
-		for _, repo := range j.repos {
-			if slices.ContainsFunc(repo.dumps, isSame) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // remove deletes a repository's files, and its manifest only after the others.

@@ -100,7 +100,8 @@ func (r *run) openOut(ctx context.Context) (err error) {
 	if r.opts.Out == "" {
 		return nil
 	}
-	if r.out, err = store.At(r.opts.Out); err != nil {
+	r.out, err = store.At(r.opts.Out)
+	if err != nil {
 		return usagef("--out: %w", err)
 	}
 	if r.opts.DryRun {

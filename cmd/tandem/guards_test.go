@@ -164,7 +164,7 @@ func TestPruneNeedsEveryInput(t *testing.T) {
 
 func TestPruneHasALimit(t *testing.T) {
 	j := newNightlyJob(t, "a", "org/b", "org/c", "org/d")
-	j.keeps("--prune --force dumps/org").has("nothing was pruned, as 4 of 4 repositories would go (a, org/b, org/c, org/d)")
+	j.keeps("--prune dumps/org").has("nothing was pruned, as 4 of 4 repositories would go (a, org/b, org/c, org/d)")
 	j.run(0, "--prune --max-prune 43 dumps").has("b: pruned\n", "c: pruned\n", "d: pruned\n")
 
 	j.remove("dumps/org")
@@ -215,11 +215,9 @@ func TestPruneOfAFoldersLastClone(t *testing.T) {
 	}
 }
 
-func TestPruneSparesADumpThatStillExists(t *testing.T) {
+func TestPruneRemovesWhatIsLeftOffTheInputs(t *testing.T) {
 	j := newNightlyJob(t, "a", "b")
-	j.keeps("--prune dumps/a.log").has("its dump dumps/b.log still exists")
-	j.run(0, "--prune dumps/a.log renamed=dumps/../dumps/b.log").has("b: pruned")
-	j.run(0, "--prune --force dumps/a.log").has("renamed: pruned")
+	j.run(0, "--prune dumps/a.log").has("b: pruned")
 }
 
 func TestADestroyedDumpInACloneFails(t *testing.T) {

@@ -106,8 +106,8 @@ func (s s3Study) testSameBytes(t *testing.T) {
 	runOnS3(t, 0, "--format=parquet,arrow", "--out", s.out, "--files", s.dumps, s.dumps)
 	testkit.SameData(t, s.server.Tree(t, s.out), testkit.Tree(t, out))
 
-	runOnS3(t, 0, "--prune", "--max-prune=100", "--force", "--out", out, dumps+"/shop-api.log", dumps+"/shop-web.log")
-	runOnS3(t, 0, "--prune", "--max-prune=100", "--force", "--out", s.out, "--inputs-from", s.dumps+"/inputs")
+	runOnS3(t, 0, "--prune", "--max-prune=100", "--out", out, dumps+"/shop-api.log", dumps+"/shop-web.log")
+	runOnS3(t, 0, "--prune", "--max-prune=100", "--out", s.out, "--inputs-from", s.dumps+"/inputs")
 	testkit.SameData(t, s.server.Tree(t, s.out), testkit.Tree(t, out))
 	for name, content := range s.published {
 		if strings.Contains(content, testkit.S3KeyID) || strings.Contains(content, testkit.S3Secret) {

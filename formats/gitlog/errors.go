@@ -35,7 +35,7 @@ func (e *Error) Error() string {
 }
 
 // Remake is the way out of most errors.
-const Remake = "make the dump with: git log --name-status --parents --pretty=fuller --decorate"
+const Remake = "make the dump with: git log --name-status --parents --pretty=fuller --date=raw --decorate"
 
 const (
 	causeStray     = "this is neither a header nor an entry of a file list"

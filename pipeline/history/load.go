@@ -75,7 +75,7 @@ func readSource(ctx context.Context, in Inputs, rules *compiledRules) (*source, 
 	// its paths saves a tenth of the time on histories with vendored code. But a
 	// line of the groups might match only those.
 	if !rules.filtersFiles(in) && in.Groups == nil && len(in.Dumps) == 1 {
-		opts.MostPaths = rules.MaxFiles
+		opts.Parse.MostPaths = rules.MaxFiles
 	}
 	log := new(read.Log)
 	for _, dump := range in.Dumps {

@@ -31,7 +31,7 @@ func checkNeeds(log *read.Log, in Inputs, rules *compiledRules) error {
 		{rules.Merges == "none", "--merges none", "parents", gitlog.HasMerges},
 		{rules.excludeAuthor != nil, "--exclude-author", "author", gitlog.HasAuthor},
 		{rules.NoBots, "--no-bots", "author", gitlog.HasAuthor},
-		{rules.read.Message != nil, "--exclude-message", "message", gitlog.HasMessage},
+		{rules.read.Parse.Message != nil, "--exclude-message", "message", gitlog.HasMessage},
 		{rules.NoMoves, "--no-moves", "file statuses", gitlog.HasStatus},
 		{changeset == byAuthorDay, "--changeset author-day", "author e-mail address", gitlog.HasEmail},
 		{changeset == byAuthorDay, "--changeset author-day", date, gitlog.HasDate},
@@ -48,11 +48,9 @@ func checkNeeds(log *read.Log, in Inputs, rules *compiledRules) error {
 		for _, need := range needs {
 			if need.inUse && !dump.Fields.Has(need.field) {
 				return fmt.Errorf("%s: %s needs each commit's %s, which this dump does not show in a form that Tandem reads; "+
-					"describe a one-line header with --pretty, or %s", dump.Name, need.flag, need.name, remakeInFull)
+					"describe a one-line header with --pretty, or %s", dump.Name, need.flag, need.name, gitlog.Remake)
 			}
 		}
 	}
 	return nil
 }
-
-const remakeInFull = "make the dump with: git log --name-status --parents --pretty=fuller --date=raw"

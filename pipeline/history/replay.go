@@ -56,7 +56,7 @@ func NewReplay(ctx context.Context, in Inputs, rules Rules) (*Replay, error) {
 	}
 	g := src.graph
 	if !g.Fields.Has(gitlog.HasDate) {
-		return nil, errors.New("a backtest needs each commit's date, which this dump does not show; " + remakeInFull)
+		return nil, errors.New("a backtest needs each commit's date, which this dump does not show; " + gitlog.Remake)
 	}
 	sortPaths(g)
 	listed, err := findListed(in.Listed, &g.Log.Paths)

@@ -136,7 +136,7 @@ func (r Rules) compile(today time.Time) (*compiledRules, error) {
 	check.Forbid(r.changeset() == byTicket && r.Ticket == "", `--changeset ticket needs a pattern, such as --ticket 'JIRA-[0-9]+'`)
 
 	c := &compiledRules{Rules: r, excludeAuthor: check.Regexp("exclude-author", r.ExcludeAuthor...)}
-	c.read.Options = gitlog.Options{
+	c.read.Parse = gitlog.Options{
 		Date:     dates[r.Date],
 		Authors:  c.excludeAuthor != nil || r.NoBots || r.Details || r.changeset() == byAuthorDay,
 		Subjects: r.Details,

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 )
 
-// WhyHidden returns an error if a file that was not found may be there all the
-// same. That is so if the way to it ends in a folder that is unreadable or empty,
+// WhyHidden returns an error if a file that is not among the inputs may only be out
+// of sight. That is so if the way to it ends in a folder that is unreadable or empty,
 // as a mount point is without its disk, or in a link to nothing.
 func WhyHidden(file string) error {
 	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

@@ -27,7 +27,7 @@ type Dump struct {
 
 // Options says how to read.
 type Options struct {
-	gitlog.Options
+	Parse gitlog.Options
 	Pretty *gitlog.Pretty
 	// BlockSize, if not 0, is the size of a unit of work.
 	BlockSize int
@@ -62,7 +62,7 @@ func (l *Log) Read(ctx context.Context, name string, dump io.Reader, size int64,
 	}
 	r := &reader{
 		log:         &l.Log,
-		opts:        opts.Options,
+		opts:        opts.Parse,
 		text:        text,
 		splitter:    gitlog.NewSplitter(text, cmp.Or(opts.BlockSize, blockSize), opts.Pretty),
 		framesAhead: min(2*(1+budget.Idle()), mostFramesAhead),

@@ -26,7 +26,7 @@ func describe(dump []byte, pretty *gitlog.Pretty, blockSize, workers int) string
 	budget := work.NewBudget(workers)
 	_ = budget.Acquire(context.Background())
 	log := new(Log)
-	opts := Options{Options: everything, Pretty: pretty, BlockSize: blockSize}
+	opts := Options{Parse: everything, Pretty: pretty, BlockSize: blockSize}
 	if err := log.Read(context.Background(), "dump", bytes.NewReader(dump), int64(len(dump)), opts, budget); err != nil {
 		return "error: " + err.Error()
 	}
