@@ -22,7 +22,7 @@ func (r *compiledRules) judgeAuthors(authors *gitlog.Names) []verdict {
 	for i := range verdicts {
 		author := authors.At(int32(i))
 		switch {
-		case r.excludeAuthor != nil && r.excludeAuthor.MatchString(author):
+		case r.unwantedAuthors != nil && r.unwantedAuthors.MatchString(author):
 			verdicts[i] = excluded
 		case r.NoBots && looksLikeBot(author):
 			verdicts[i] = isBot

@@ -61,7 +61,7 @@ func Combine(ctx context.Context, members []Member, whole Rules) (*History, erro
 }
 
 func (m Member) load(ctx context.Context, whole *compiledRules, groups lists.Groups) (*History, error) {
-	m.Rules.Changeset = whole.changeset()
+	m.Rules.Changeset = whole.joinedBy()
 	m.Rules.Period = whole.Period
 	rules, err := m.Rules.compile(m.Inputs.Today)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 
 // filtersFiles reports whether any path can be unwanted.
 func (r *compiledRules) filtersFiles(in Inputs) bool {
-	return in.Listed != nil || r.include != nil || r.exclude != nil || len(r.PresetExclude) > 0 || r.dropsUngrouped(in)
+	return in.Listed != nil || r.includeGlobs != nil || r.excludeGlobs != nil || len(r.PresetExclude) > 0 || r.dropsUngrouped(in)
 }
 
 // dropsUngrouped reports whether the files that are in no group are left out
@@ -27,16 +27,16 @@ func (r *compiledRules) wantedFiles(src *source, in Inputs, listed []bool) []boo
 	if !r.filtersFiles(in) {
 		return nil
 	}
-	includes := r.include.Matcher()
-	excludes := r.exclude.Matcher()
-	presetExcludes := r.presetExclude.matcher()
+	includes := r.includeGlobs.Matcher()
+	excludes := r.excludeGlobs.Matcher()
+	presetExcludes := r.presetGlobs.matcher()
 	paths := &src.graph.Log.Paths
 	wanted := make([]bool, paths.Len())
 	for i := range wanted {
 		path := paths.At(int32(i))
 		switch {
 		case listed != nil && !listed[i]:
-		case r.include != nil && !includes(path):
+		case r.includeGlobs != nil && !includes(path):
 		case excludes(path), presetExcludes(path):
 		case r.dropsUngrouped(in) && src.groups[r.folder+path] == nil:
 		default:

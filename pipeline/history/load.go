@@ -46,17 +46,17 @@ func loadCommits(ctx context.Context, in Inputs, rules *compiledRules) (*History
 
 // reshape applies the rules that may span repositories, and finishes the history.
 func (h *History) reshape(rules *compiledRules) *History {
-	if rules.changeset() != byCommit {
-		h = h.joined(rules.changeset(), rules.MaxFiles)
+	if rules.joinedBy() != byCommit {
+		h = h.joined(rules.joinedBy(), rules.MaxFiles)
 	}
 	component := rules.componentOf(h.groups)
 	if component != nil {
 		h = h.grouped(component)
 	}
 	if rules.Style != Sokrates { // Its totals and its order come from all history.
-		h = h.within(rules.spans, rules.asOf)
+		h = h.within(rules.spans, rules.windowEnd)
 	}
-	return h.finished(rules.spans, rules.asOf)
+	return h.finished(rules.spans, rules.windowEnd)
 }
 
 // A source is a repository's commits as its dumps show them.

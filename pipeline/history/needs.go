@@ -18,7 +18,7 @@ func checkNeeds(log *read.Log, in Inputs, rules *compiledRules) error {
 	if i := slices.IndexFunc(rules.spans, func(span Span) bool { return span != All }); i >= 0 {
 		period = rules.spans[i]
 	}
-	changeset := rules.changeset()
+	changeset := rules.joinedBy()
 	needs := []struct {
 		inUse      bool
 		flag, name string
@@ -29,7 +29,7 @@ func checkNeeds(log *read.Log, in Inputs, rules *compiledRules) error {
 		{rules.Since != "", "--since", date, gitlog.HasDate},
 		{rules.Date == "committer", "--date committer", date, gitlog.HasDate},
 		{rules.Merges == "none", "--merges none", "parents", gitlog.HasMerges},
-		{rules.excludeAuthor != nil, "--exclude-author", "author", gitlog.HasAuthor},
+		{rules.unwantedAuthors != nil, "--exclude-author", "author", gitlog.HasAuthor},
 		{rules.NoBots, "--no-bots", "author", gitlog.HasAuthor},
 		{rules.read.Parse.Message != nil, "--exclude-message", "message", gitlog.HasMessage},
 		{rules.NoMoves, "--no-moves", "file statuses", gitlog.HasStatus},

@@ -167,7 +167,7 @@ func (r *Replay) After(landings []int) iter.Seq2[int, *History] {
 // historyOf runs the stages of Load that come after the tracker's.
 func (r *Replay) historyOf(g *graph.Graph, tracker *identity.Tracker, day Day) *History {
 	rules := *r.rules
-	rules.asOf = day
+	rules.windowEnd = day
 	files := &fileMap{tracker: tracker, names: tracker.Names(), wanted: r.wanted}
 	slices.SortFunc(files.names.Renames, func(a, b identity.Rename) int {
 		return cmp.Or(cmp.Compare(a.Old, b.Old), cmp.Compare(a.File, b.File), cmp.Compare(b.Day, a.Day))

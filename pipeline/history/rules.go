@@ -71,7 +71,7 @@ func (r Rules) Check() error {
 
 // JoinsRepositories reports whether a changeset can hold commits of several repositories.
 func (r Rules) JoinsRepositories() bool {
-	return r.changeset() == byAuthorDay || r.changeset() == byTicket
+	return r.joinedBy() == byAuthorDay || r.joinedBy() == byTicket
 }
 
 // CountsFrom returns the day that the result depends on, or "" if there is none:
@@ -96,7 +96,8 @@ const (
 	byTicket    = "ticket"
 )
 
-func (r Rules) changeset() string {
+// joinedBy returns Changeset, or its default.
+func (r Rules) joinedBy() string {
 	if r.Ticket != "" {
 		return cmp.Or(r.Changeset, byTicket)
 	}
@@ -106,13 +107,13 @@ func (r Rules) changeset() string {
 // compiledRules are rules that have been checked and parsed.
 type compiledRules struct {
 	Rules
-	read             read.Options
-	excludeAuthor    *regexp.Regexp
-	include, exclude Globs
-	presetExclude    presetGlobs
-	spans            []Span
-	// firstDay and lastDay bound the days that count, and windows count back from asOf.
-	firstDay, lastDay, asOf Day
+	read                       read.Options
+	unwantedAuthors            *regexp.Regexp
+	includeGlobs, excludeGlobs Globs
+	presetGlobs                presetGlobs
+	spans                      []Span
+	// firstDay and lastDay bound the days that count, and windows count back from windowEnd.
+	firstDay, lastDay, windowEnd Day
 	// folder is what goes before each path of a combined repository: its name and a slash.
 	folder string
 }
@@ -129,16 +130,16 @@ func (r Rules) compile(today time.Time) (*compiledRules, error) {
 	var check validate.Checker
 	check.OneOf("merges", r.Merges, "auto", "all", "none")
 	check.OneOf("date", r.Date, "auto", "author", "committer")
-	check.OneOf("changeset", r.changeset(), byCommit, byMerge, byAuthorDay, byTicket)
+	check.OneOf("changeset", r.joinedBy(), byCommit, byMerge, byAuthorDay, byTicket)
 	check.OneOf("preset", string(r.Style), string(Tandem), string(Sokrates), string(CodeMaat))
 	check.NotNegative("max-files", float64(r.MaxFiles))
 	check.NotNegative("group-depth", float64(r.GroupDepth))
-	check.Forbid(r.changeset() == byTicket && r.Ticket == "", `--changeset ticket needs a pattern, such as --ticket 'JIRA-[0-9]+'`)
+	check.Forbid(r.joinedBy() == byTicket && r.Ticket == "", `--changeset ticket needs a pattern, such as --ticket 'JIRA-[0-9]+'`)
 
-	c := &compiledRules{Rules: r, excludeAuthor: check.Regexp("exclude-author", r.ExcludeAuthor...)}
+	c := &compiledRules{Rules: r, unwantedAuthors: check.Regexp("exclude-author", r.ExcludeAuthor...)}
 	c.read.Parse = gitlog.Options{
 		Date:     dates[r.Date],
-		Authors:  c.excludeAuthor != nil || r.NoBots || r.Details || r.changeset() == byAuthorDay,
+		Authors:  c.unwantedAuthors != nil || r.NoBots || r.Details || r.joinedBy() == byAuthorDay,
 		Subjects: r.Details,
 		Ticket:   gitlog.NewTicket(check.Regexp("ticket", r.Ticket)),
 		Message:  check.Regexp("exclude-message", r.ExcludeMessage...),
@@ -146,11 +147,11 @@ func (r Rules) compile(today time.Time) (*compiledRules, error) {
 	var err error
 	c.read.Pretty, err = gitlog.ParsePretty(r.Pretty)
 	check.Flag("pretty", err)
-	c.include, err = ParseGlobs(r.Include)
+	c.includeGlobs, err = ParseGlobs(r.Include)
 	check.Flag("include", err)
-	c.exclude, err = ParseGlobs(r.Exclude)
+	c.excludeGlobs, err = ParseGlobs(r.Exclude)
 	check.Flag("exclude", err)
-	c.presetExclude, err = parsePresetGlobs(r.PresetExclude, r.Exclude)
+	c.presetGlobs, err = parsePresetGlobs(r.PresetExclude, r.Exclude)
 	check.Flag("preset", err)
 	c.spans, err = ParseSpans(r.Period)
 	check.Flag("period", err)
@@ -164,18 +165,18 @@ func (c *compiledRules) setDays(check *validate.Checker, today time.Time) {
 	}
 	c.firstDay = earliest
 	c.lastDay = latest
-	c.asOf = dayOf(today)
+	c.windowEnd = dayOf(today)
 	if c.Since != "" {
 		c.firstDay = dayOf(check.Date("since", c.Since))
 	}
 	if c.AsOf != "" {
 		c.lastDay = dayOf(check.Date("as-of", c.AsOf))
-		c.asOf = c.lastDay
+		c.windowEnd = c.lastDay
 	}
 	check.Forbid(c.firstDay > c.lastDay, "--since is after --as-of")
 	if c.Style == Sokrates {
 		c.firstDay = max(c.firstDay, dayOf(time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)))
-		c.lastDay = c.asOf
+		c.lastDay = c.windowEnd
 	}
 }
 

@@ -234,11 +234,11 @@ func newDescriber(texts *gitlog.Names, g *graph.Graph, rules *compiledRules) *de
 	asUTF8 := func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 	return &describer{
 		graph: g, dated: g.Fields.Has(gitlog.HasDate), landings: g.Landings(),
-		wantsDetails: rules.Ticket != "" || rules.Details || rules.changeset() == byAuthorDay,
+		wantsDetails: rules.Ticket != "" || rules.Details || rules.joinedBy() == byAuthorDay,
 		tickets:      internAll(rules.Ticket != "", &g.Log.Tickets, gitlog.Printable),
 		authors:      internAll(rules.Details && g.Fields.Has(gitlog.HasAuthor), &g.Log.Authors, asUTF8),
 		subjects:     internAll(rules.Details, &g.Log.Subjects, asUTF8),
-		addresses:    internAll(rules.changeset() == byAuthorDay, &g.Log.Authors, address),
+		addresses:    internAll(rules.joinedBy() == byAuthorDay, &g.Log.Authors, address),
 	}
 }
 

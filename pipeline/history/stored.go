@@ -87,7 +87,12 @@ func (h *History) readChanges(ctx context.Context, r *parquet.Reader, texts *sto
 	h.changes = make([]change, 0, r.NumRows())
 	h.commits = make([]commit, 0, min(int64(h.facts.Counts.Counted), r.NumRows()))
 	err := r.Scan(ctx, []string{"commit", "changeset", "day", "file", "path", "status"}, func(columns []parquet.Column) error {
-		id, changeset, day, file, path, status := columns[0], columns[1], columns[2], columns[3], columns[4], columns[5]
+		id := columns[0]
+		changeset := columns[1]
+		day := columns[2]
+		file := columns[3]
+		path := columns[4]
+		status := columns[5]
 		if err := h.takeNames(file.Strings, path.Strings); err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ type Dump struct {
 
 // Options says how to read.
 type Options struct {
-	Parse gitlog.Options
+	Parse  gitlog.Options
 	Pretty *gitlog.Pretty
 	// BlockSize, if not 0, is the size of a unit of work.
 	BlockSize int
