@@ -34,7 +34,8 @@ func tuneHeap(size int64) {
 		ballast = make([]byte, min(24<<20+size/6, 84<<20))
 		// Page faults are a tenth of a typical run. The advice stays with these
 		// addresses, which the heap uses next.
-		_ = unix.Madvise(make([]byte, 64<<20+min(2*size, max(192<<20, size/2), 4<<30)), unix.MADV_HUGEPAGE)
+		likelyHeap := 64<<20 + min(2*size, 192<<20+size/4, 512<<20)
+		_ = unix.Madvise(make([]byte, likelyHeap), unix.MADV_HUGEPAGE)
 		runtime.GC()
 		debug.SetGCPercent(33)
 	})

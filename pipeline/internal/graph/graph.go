@@ -101,12 +101,12 @@ func (g *Graph) Changes(commit int32) []gitlog.Change { return g.Log.Changes(&g.
 //
 // Where branches live long, parents and children lie far apart in the dump. Walk
 // therefore loads a batch of commits into the cache at once, so that the caller
-// need not wait for each in turn. That saves a tenth of a run on a million commits.
+// need not wait for each in turn. That saves a twentieth of a run on a million commits.
 func (g *Graph) Walk(commits []int32) iter.Seq2[int, int32] {
 	const batchSize = 256
 	return func(yield func(int, int32) bool) {
 		for i, commit := range commits {
-			if i%batchSize == 0 {
+			if i%batchSize == 0 && g.ShowsParents() {
 				g.prefetch(commits[i:min(i+batchSize, len(commits))])
 			}
 			if !yield(i, commit) {
