@@ -264,7 +264,7 @@ func overLimit(name string, most int) error {
 
 // makeRoom makes each array that is too small for a block as large as the whole
 // dump is likely to need. The first blocks may be unlike the rest, so it trusts
-// them only so far. Against doubling, this saves a twentieth of the time of reading.
+// them only so far. Against doubling, this saves a twentieth of a large run.
 func (l *Log) makeRoom(p *parsed, progress float64) {
 	const margin, least, most = 1.2, 1.5, 16
 	growth := 2.0
