@@ -1,12 +1,14 @@
 package history
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"tandem/formats/gitlog"
 	"tandem/formats/lists"
+	"tandem/pipeline/internal/work"
 )
 
 // Folders returns the first depth folders of a path, or "." for a file at the root.
@@ -28,20 +30,30 @@ func Folders(path string, depth int) string {
 // pathGroups has the group of each path that is in one. It is nil without a groups file.
 type pathGroups map[string]*lists.Group
 
-// findGroups tries the groups on each path, with a folder before it.
-func findGroups(groups lists.Groups, folder string, paths *gitlog.Names) (pathGroups, error) {
+// findGroups tries the groups on each path, with a folder before it. Regular
+// expressions take as long as reading the dump, so idle workers share the paths.
+func findGroups(ctx context.Context, groups lists.Groups, folder string, paths *gitlog.Names) (pathGroups, error) {
 	if groups == nil {
 		return nil, nil
 	}
-	found := make(pathGroups, paths.Len())
-	for number := range int32(paths.Len()) {
-		path := folder + paths.At(number)
-		i, err := groups.Find(path)
-		if err != nil {
-			return nil, fmt.Errorf("--groups: %w", err)
+	const batchSize = 1 << 10
+	indexes := make([]int, paths.Len())
+	err := work.From(ctx).Each(ctx, len(indexes)/batchSize+1, func(batch int) (err error) {
+		for i := batch * batchSize; i < min((batch+1)*batchSize, len(indexes)); i++ {
+			indexes[i], err = groups.Find(folder + paths.At(int32(i)))
+			if err != nil {
+				return fmt.Errorf("--groups: %w", err)
+			}
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	found := make(pathGroups, len(indexes))
+	for number, i := range indexes {
 		if i >= 0 {
-			found[path] = &groups[i]
+			found[folder+paths.At(int32(number))] = &groups[i]
 		}
 	}
 	return found, nil

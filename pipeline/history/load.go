@@ -98,7 +98,7 @@ func readSource(ctx context.Context, in Inputs, rules *compiledRules) (*source, 
 	if !rules.NoFollow {
 		s.strayRoots = identity.MoveImports(s.graph)
 	}
-	s.groups, err = findGroups(in.Groups, rules.folder, &log.Paths)
+	s.groups, err = findGroups(ctx, in.Groups, rules.folder, &log.Paths)
 	return s, err
 }
 
