@@ -60,13 +60,13 @@ func Shared(t testing.TB, name string) string {
 	return path
 }
 
-// Binary builds the tandem command and returns its path.
+// Binary builds the tandem command and returns its path. It uses the settings of
+// the tests' own build, since any other would compile every library again.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "tandem.exe")
 	build := exec.Command("go", "build", "-o", path, "./cmd/tandem")
 	build.Dir = Root()
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	Output(t, build)
 	return path
 }
