@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+
+	"tandem/pipeline/internal/spill"
 )
 
 // A spool is a temporary file that holds the output of one git command. Git writes
@@ -19,18 +21,14 @@ type spool struct{ file *os.File }
 type span struct{ start, end int64 }
 
 func newSpool() (*spool, error) {
-	file, err := os.CreateTemp("", "tandem-log-")
+	file, err := spill.Create()
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(file.Name()) // Now even a kill leaves nothing, except on Windows.
 	return &spool{file: file}, nil
 }
 
-func (s *spool) close() {
-	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
-}
+func (s *spool) close() { spill.Discard(s.file) }
 
 // fill runs a command into a new spool, which keeps what it printed even if it fails.
 func (s *spool) fill(cmd *exec.Cmd) error {
