@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tandem/pipeline/internal/outcome"
+	"tandem/pipeline/internal/prune"
 	"tandem/pipeline/internal/store"
 	"tandem/pipeline/internal/work"
 )
@@ -125,10 +126,8 @@ func (o Options) check() error {
 		return outcome.Usagef("--workers is %d, and cannot be negative", o.Workers)
 	case o.FetchTimeout < 0:
 		return outcome.Usagef("--fetch-timeout is %v, and cannot be negative", o.FetchTimeout)
-	case !(0 <= o.maxPrune() && o.maxPrune() <= 100):
-		return outcome.Usagef("--max-prune is %v, and must be a percentage from 0 to 100", o.maxPrune())
 	}
-	return nil
+	return prune.CheckMax(o.maxPrune())
 }
 
 func (o Options) maxPrune() float64 {

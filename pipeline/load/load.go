@@ -70,8 +70,8 @@ func Run(ctx context.Context, out, target string, opts Options) ([]Result, error
 	if opts.MaxPrune == nil {
 		opts.MaxPrune = new(float64(DefaultMaxPrune))
 	}
-	if !(0 <= *opts.MaxPrune && *opts.MaxPrune <= 100) {
-		return nil, outcome.Usagef("--max-prune is %v, and must be a percentage from 0 to 100", *opts.MaxPrune)
+	if err := prune.CheckMax(*opts.MaxPrune); err != nil {
+		return nil, err
 	}
 	db, err := parseTarget(target, opts.Wait)
 	if err != nil {

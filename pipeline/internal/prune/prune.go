@@ -1,14 +1,24 @@
-// Package prune holds the guards that tandem dump and tandem run put on --prune.
+// Package prune holds the guards that tandem dump, run and load put on removing repositories.
 package prune
 
 import (
 	"fmt"
 	"math"
 	"strings"
+
+	"tandem/pipeline/internal/outcome"
 )
 
 // DefaultMax is the default of --max-prune, in percent.
 const DefaultMax = 10
+
+// CheckMax returns a usage error unless a value of --max-prune is a percentage.
+func CheckMax(maxPercent float64) error {
+	if 0 <= maxPercent && maxPercent <= 100 {
+		return nil
+	}
+	return outcome.Usagef("--max-prune is %v, and must be a percentage from 0 to 100", maxPercent)
+}
 
 // Check refuses to prune the repositories that are gone if they are more than
 // one, and over maxPercent of the total that were stored before this run. So
