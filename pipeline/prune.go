@@ -164,9 +164,11 @@ func (r *run) whyNotPrune(gone map[string]absentRepo, total int, jobs []*job) er
 func (r *run) whyNotGone(repo absentRepo) error {
 	name := gitlog.FromPrintable(repo.name)
 	for _, folder := range r.folders {
-		err := prune.WhyHidden(under(folder, name))
+		var err error
 		if r.temporary != "" {
 			err = prune.WhyCloneHidden(folder, name)
+		} else {
+			err = prune.WhyHidden(under(folder, name))
 		}
 		if err != nil {
 			return err
